@@ -1,0 +1,77 @@
+//! What the commands need from Maya or from a file.
+
+use skinsmith_core::{Changes, Character, Data, PointIndex, Poses};
+
+/// A failure inside the host. Its text is shown to the user as it is.
+pub type HostError = Box<dyn std::error::Error + Send + Sync>;
+
+/// Selected points, ascending, each with its soft selection weight from 0 to 1.
+pub type Selection = Vec<(PointIndex, f64)>;
+
+/// What is selected on one skin.
+#[derive(Clone, Debug, Default)]
+pub struct Selected {
+    /// A position in [`Character::skins`].
+    pub skin: usize,
+    /// `None` when the whole object is selected.
+    pub points: Option<Selection>,
+    /// The half that symmetry adds. A point on the seam may be in both halves.
+    pub mirrored: Selection,
+}
+
+/// Frames in the scene's own time unit, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FrameRange {
+    pub start: f64,
+    pub end: f64,
+}
+
+/// A command calls `outline`, then `selection` and `load` as it needs, then `apply` at most once.
+/// All calls come from the thread that called the command.
+pub trait Host {
+    /// The skeleton and every skin, with their names, influences and settings. The [`Data`] of
+    /// a skin may be left for `load`.
+    fn outline(&mut self) -> Result<Character, HostError>;
+
+    /// What the user selected, or gave as objects: one entry for each cluster on each shape.
+    /// `None` when there is nothing of the kind, so that the command covers the whole scene.
+    /// Soft selection and symmetry are included only if `rich`.
+    fn selection(
+        &mut self,
+        _character: &Character,
+        _rich: bool,
+    ) -> Result<Option<Vec<Selected>>, HostError> {
+        Ok(None)
+    }
+
+    /// Fills in `wanted` on one skin. If `rows` is given, ascending, the other rows may be left
+    /// empty. `rows` may name points that the cluster lacks: the host skips them.
+    fn load(
+        &mut self,
+        _character: &mut Character,
+        _skin: usize,
+        _wanted: Data,
+        _rows: Option<&[PointIndex]>,
+    ) -> Result<(), HostError> {
+        Ok(())
+    }
+
+    /// At most `limit` poses, evenly spread over the range. Without a range, a file gives its own
+    /// animation if it has any, and Maya gives `None`.
+    fn poses(
+        &mut self,
+        character: &Character,
+        frames: Option<FrameRange>,
+        limit: usize,
+    ) -> Result<Option<Poses>, HostError>;
+
+    /// Makes all of the changes, or none. `character` still holds the values from before them.
+    /// A dry run never calls this. It is called even when nothing changes, since a file host
+    /// must still write its output.
+    fn apply(&mut self, character: &Character, changes: &Changes) -> Result<(), HostError>;
+
+    /// Runs the arithmetic. A host that owns a thread pool runs `work` inside it.
+    fn compute<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        work()
+    }
+}

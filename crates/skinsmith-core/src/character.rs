@@ -1,0 +1,66 @@
+//! The plain data that a host hands over.
+
+use crate::{Known, Skeleton, Skin, Unknown};
+
+bitflags::bitflags! {
+    /// Kinds of data: what a host can supply, what a check needs, and what a command asks for.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Data: u32 {
+        /// [`Skin::weights`] and [`Skin::members`].
+        const WEIGHTS = 1;
+        /// [`Skin::stray_weights`].
+        const STRAY_WEIGHTS = 1 << 1;
+        /// [`Skin::points`].
+        const POINTS = 1 << 2;
+        /// [`Skin::mesh`], its UV sets aside.
+        const FACES = 1 << 3;
+        /// [`crate::Mesh::uv_sets`].
+        const UVS = 1 << 4;
+        /// [`Skin::history`].
+        const HISTORY = 1 << 5;
+        /// [`crate::Joint::label`].
+        const LABELS = 1 << 6;
+        /// A joint's rotation, orient and rotate order as separate channels. glTF has only their
+        /// product.
+        const CHANNELS = 1 << 7;
+        /// [`Skin::world`] as something that moves the skin. glTF ignores it.
+        const GEOMETRY_TRANSFORM = 1 << 8;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UpAxis {
+    X,
+    Y,
+    Z,
+}
+
+/// All the skins of one scene or file, and their joints.
+#[derive(Clone, Debug)]
+pub struct Character {
+    pub skeleton: Skeleton,
+    pub skins: Vec<Skin>,
+    pub up_axis: Known<UpAxis>,
+    /// The scene's own unit. It applies only to lengths that users type or read.
+    pub centimetres_per_unit: f64,
+    /// What this kind of host holds at all. Gaps in one scene are [`Unknown`] values instead.
+    pub supplied: Data,
+    /// The relative error of stored matrices and points: 0 for doubles. Tolerances widen by it.
+    pub rounding: f64,
+    /// Parts that the host could not read, such as a referenced file: a name and the reason.
+    pub unread: Vec<(String, Unknown)>,
+}
+
+impl Default for Character {
+    fn default() -> Self {
+        Self {
+            skeleton: Skeleton::default(),
+            skins: Vec::new(),
+            up_axis: Ok(UpAxis::Y),
+            centimetres_per_unit: 1.0,
+            supplied: Data::all(),
+            rounding: 0.0,
+            unread: Vec::new(),
+        }
+    }
+}

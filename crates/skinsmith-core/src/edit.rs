@@ -1,0 +1,104 @@
+//! What an operation asks its host to change.
+
+use crate::{Entry, JointIndex, Label, PointIndex, Row, Weights};
+
+/// New rows for some points of one skin. Each replaces the point's whole row.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    // Parallel workers each fill a block, and joining them copies nothing.
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Block {
+    points: Vec<PointIndex>,
+    rows: Weights,
+}
+
+impl Edit {
+    pub fn with_capacity(rows: usize, entries: usize) -> Self {
+        let block =
+            Block { points: Vec::with_capacity(rows), rows: Weights::with_capacity(rows, entries) };
+        Self { blocks: vec![block] }
+    }
+
+    /// Adds a row, in any order. Points must be pushed in ascending order.
+    #[inline]
+    pub fn push(&mut self, point: PointIndex, entries: impl IntoIterator<Item = Entry>) {
+        self.block_for(point).push_row(entries);
+    }
+
+    /// As [`Self::push`], for a row whose influences already ascend.
+    #[inline]
+    pub fn push_sorted(&mut self, point: PointIndex, row: Row<'_>) {
+        self.block_for(point).push_sorted(row);
+    }
+
+    /// Adds an edit whose points all come after this one's.
+    pub fn append(&mut self, later: Edit) {
+        self.blocks.extend(later.blocks.into_iter().filter(|block| !block.points.is_empty()));
+    }
+
+    /// The number of changed rows.
+    pub fn len(&self) -> usize {
+        self.blocks.iter().map(|block| block.points.len()).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The changed points in ascending order, each with its new row.
+    pub fn rows(&self) -> impl Iterator<Item = (PointIndex, Row<'_>)> {
+        self.blocks.iter().flat_map(|block| block.points.iter().copied().zip(block.rows.rows()))
+    }
+
+    /// The edit that undoes this one, given the weights that it was made from.
+    pub fn inverse(&self, before: &Weights) -> Edit {
+        let mut inverse = Edit::default();
+        for (point, _) in self.rows() {
+            inverse.push_sorted(point, before.row(point));
+        }
+        inverse
+    }
+
+    #[inline]
+    fn block_for(&mut self, point: PointIndex) -> &mut Weights {
+        if self.blocks.is_empty() {
+            self.blocks.push(Block::default());
+        }
+        let last = self.blocks.len() - 1;
+        let block = &mut self.blocks[last];
+        debug_assert!(block.points.last().is_none_or(|&previous| previous < point));
+        block.points.push(point);
+        &mut block.rows
+    }
+}
+
+/// Everything that one command changes. A host applies all of it or none.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// By position in [`crate::Character::skins`]. A skin appears once, and no edit is empty.
+    pub weights: Vec<(usize, Edit)>,
+    /// Skins whose [`crate::Skin::stray_weights`] are to be removed.
+    pub cleared_strays: Vec<usize>,
+    pub labels: Vec<(JointIndex, Label)>,
+    /// Joints whose joint orient becomes zero.
+    pub zeroed_orients: Vec<JointIndex>,
+}
+
+impl Changes {
+    /// Records an edit, unless it is empty.
+    pub fn edit_skin(&mut self, skin: usize, edit: Edit) {
+        if !edit.is_empty() {
+            self.weights.push((skin, edit));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.weights.is_empty()
+            && self.cleared_strays.is_empty()
+            && self.labels.is_empty()
+            && self.zeroed_orients.is_empty()
+    }
+}

@@ -1,0 +1,91 @@
+//! A skinned shape's construction history.
+
+use crate::{Known, PointIndex, Position, Unknown, Vector};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HistoryNode {
+    pub name: String,
+    /// Maya's name for the node's type.
+    pub kind: String,
+}
+
+/// Offsets that one node adds to points. Zero offsets may be listed.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tweaks {
+    pub node: String,
+    pub offsets: Vec<(PointIndex, Vector)>,
+}
+
+/// The base is the nearest shape upstream of the cluster. The output is the visible shape.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// The nodes that the geometry flows through, from the output upstream to where it starts,
+    /// the output itself left out. Side inputs, such as blend shape targets, are not listed.
+    pub chain: Vec<HistoryNode>,
+    pub output_tweaks: Tweaks,
+    pub base_tweaks: Tweaks,
+    /// One for each tweak node in `chain`.
+    pub tweak_nodes: Vec<Tweaks>,
+    /// In object space, with the base's own tweaks.
+    pub base_points: Known<Vec<Position>>,
+    /// In object space, as deformed now.
+    pub output_points: Known<Vec<Position>>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self {
+            chain: Vec::new(),
+            output_tweaks: Tweaks::default(),
+            base_tweaks: Tweaks::default(),
+            tweak_nodes: Vec::new(),
+            base_points: Err(Unknown::not_read()),
+            output_points: Err(Unknown::not_read()),
+        }
+    }
+}
+
+impl HistoryNode {
+    /// Whether it is a modelling operation, as opposed to a shape, a deformer or bookkeeping.
+    pub fn is_modelling(&self) -> bool {
+        self.kind.starts_with("poly")
+            || ["deleteComponent", "deleteUVSet", "createUVSet", "transformGeometry"]
+                .contains(&self.kind.as_str())
+    }
+
+    /// Whether it is sure to leave the number and order of points alone.
+    pub fn keeps_topology(&self) -> bool {
+        const HARMLESS: [&str; 22] = [
+            "polyTweakUV",
+            "polyTweak",
+            "polyColorPerVertex",
+            "polyColorDel",
+            "polyColorMod",
+            "polySoftEdge",
+            "polyNormal",
+            "polyNormalPerVertex",
+            "polyPlanarProj",
+            "polyCylProj",
+            "polySphProj",
+            "polyAutoProj",
+            "polyLayoutUV",
+            "polyFlipUV",
+            "polyMoveUV",
+            "polyMergeUV",
+            "polyCopyUV",
+            "polyNormalizeUV",
+            "polyMoveVertex",
+            "deleteUVSet",
+            "createUVSet",
+            "transformGeometry",
+        ];
+        !self.is_modelling()
+            || self.kind.starts_with("polyMap")
+            || HARMLESS.contains(&self.kind.as_str())
+    }
+
+    /// Whether it holds a skin layer tool's own copy of the weights.
+    pub fn is_skin_layers(kind: &str) -> bool {
+        kind.to_ascii_lowercase().contains("skinlayer")
+    }
+}

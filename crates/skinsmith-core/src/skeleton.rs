@@ -1,0 +1,111 @@
+//! Joints, and other transforms that act as influences.
+
+use nalgebra::Rotation3;
+
+use crate::{JointIndex, Known, Label, Matrix, Vector};
+
+/// In the order of Maya's `rotateOrder` attribute. The first axis named is applied first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RotateOrder {
+    #[default]
+    Xyz,
+    Yzx,
+    Zxy,
+    Xzy,
+    Yxz,
+    Zyx,
+}
+
+impl RotateOrder {
+    /// From the value of Maya's `rotateOrder` attribute.
+    pub fn from_maya(value: i64) -> Option<Self> {
+        let orders = [Self::Xyz, Self::Yzx, Self::Zxy, Self::Xzy, Self::Yxz, Self::Zyx];
+        orders.get(usize::try_from(value).ok()?).copied()
+    }
+
+    /// The rotation that these angles about X, Y and Z, in degrees, make in this order.
+    pub fn rotation(self, degrees: Vector) -> Rotation3<f64> {
+        let x = Rotation3::from_axis_angle(&Vector::x_axis(), degrees.x.to_radians());
+        let y = Rotation3::from_axis_angle(&Vector::y_axis(), degrees.y.to_radians());
+        let z = Rotation3::from_axis_angle(&Vector::z_axis(), degrees.z.to_radians());
+        match self {
+            Self::Xyz => z * y * x,
+            Self::Yzx => x * z * y,
+            Self::Zxy => y * x * z,
+            Self::Xzy => y * z * x,
+            Self::Yxz => z * x * y,
+            Self::Zyx => x * y * z,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Joint {
+    /// What reports call it: the shortest name that is unique in the scene, with its namespace.
+    pub name: String,
+    /// The names from the top of the hierarchy down, each after a `|`.
+    pub path: String,
+    /// The nearest ancestor in the skeleton. It always has a lower index.
+    pub parent: Option<JointIndex>,
+    /// False for a plain transform that is listed only because it is an influence.
+    pub is_joint: bool,
+    /// Whether any node hangs from it, a joint or not.
+    pub has_children: bool,
+    pub label: Label,
+    /// In the current pose.
+    pub world: Known<Matrix>,
+    /// The rotate channels, in degrees.
+    pub rotation: Known<Vector>,
+    /// The joint orient, in degrees, applied in XYZ order.
+    pub orient: Known<Vector>,
+    /// The scale channels.
+    pub scale: Known<Vector>,
+    pub rotate_order: RotateOrder,
+}
+
+impl Joint {
+    /// An unlabelled top-level joint with default channels.
+    pub fn new(name: impl Into<String>, world: Matrix) -> Self {
+        let name = name.into();
+        Self {
+            path: format!("|{name}"),
+            name,
+            parent: None,
+            is_joint: true,
+            has_children: false,
+            label: Label::default(),
+            world: Ok(world),
+            rotation: Ok(Vector::zeros()),
+            orient: Ok(Vector::zeros()),
+            scale: Ok(Vector::repeat(1.0)),
+            rotate_order: RotateOrder::default(),
+        }
+    }
+}
+
+/// Every influence, every joint above one, and every joint below those. A host may list other
+/// joints too: they change no result.
+#[derive(Clone, Debug, Default)]
+pub struct Skeleton {
+    /// Parents come before their children.
+    pub joints: Vec<Joint>,
+}
+
+impl Skeleton {
+    pub fn indices(&self) -> impl DoubleEndedIterator<Item = JointIndex> + Clone + use<> {
+        (0..self.joints.len()).map(JointIndex::new)
+    }
+
+    /// The joint's parent, its parent's parent, and so on.
+    pub fn ancestors(&self, joint: JointIndex) -> impl Iterator<Item = JointIndex> + '_ {
+        std::iter::successors(self[joint].parent, |&above| self[above].parent)
+    }
+}
+
+impl std::ops::Index<JointIndex> for Skeleton {
+    type Output = Joint;
+
+    fn index(&self, joint: JointIndex) -> &Joint {
+        &self.joints[joint.get()]
+    }
+}

@@ -1,0 +1,146 @@
+//! One skin cluster, and the shape that it deforms.
+
+use crate::{
+    History, InfluenceIndex, JointIndex, Known, Matrix, Mesh, PointIndex, Position, Unknown,
+    Weights,
+};
+
+/// The kind of shape, and how its components map to a [`PointIndex`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Geometry {
+    /// By vertex number.
+    Mesh,
+    /// By CV number.
+    Curve,
+    /// `u * cvs_in_v + v`, where `cvs_in_v` counts a periodic surface's repeated CVs too. It is 0
+    /// when the host doesn't know it.
+    Surface { cvs_in_v: u32 },
+    /// `s + s_divisions * (t + t_divisions * u)`. Both are 0 when the host doesn't know them.
+    Lattice { s_divisions: u32, t_divisions: u32 },
+}
+
+/// In the order of Maya's `normalizeWeights` attribute.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Normalization {
+    None,
+    #[default]
+    Interactive,
+    /// Rows are normalised as they deform, so their stored sums may differ from 1.
+    Post,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Method {
+    #[default]
+    Linear,
+    DualQuaternion,
+    Blended,
+}
+
+#[derive(Clone, Debug)]
+pub struct Influence {
+    pub joint: JointIndex,
+    pub locked: bool,
+    /// The inverse of the joint's world matrix at bind time. It may be singular.
+    pub inverse_bind: Known<Matrix>,
+}
+
+/// A weight on a slot that has no joint. It deforms nothing, so it is kept out of the rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StrayWeight {
+    pub point: PointIndex,
+    /// The host's own number for the slot.
+    pub slot: u32,
+    pub value: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Skin {
+    /// The skin cluster's name.
+    pub cluster: String,
+    /// What reports call the visible shape: its shortest unique name.
+    pub shape: String,
+    /// Paths that users may name this skin by: the shape's and its transform's, for each instance.
+    pub paths: Vec<String>,
+    pub geometry: Geometry,
+    pub influences: Vec<Influence>,
+    /// One row for each point that enters the cluster. Rows that were not read are empty.
+    pub weights: Weights,
+    /// The points that the cluster deforms, ascending, when that isn't all of them. A periodic
+    /// shape's repeated CVs are not members.
+    pub members: Option<Vec<PointIndex>>,
+    pub stray_weights: Vec<StrayWeight>,
+    /// Where the format has its own rule for sums, as glTF does: the points that break it,
+    /// ascending. It then stands in for the `weight-sum` tolerance.
+    pub format_sum_faults: Option<Vec<PointIndex>>,
+    pub normalization: Normalization,
+    pub method: Method,
+    /// The cluster's `maxInfluences`, when `maintainMaxInfluences` is on.
+    pub maintained_cap: Option<usize>,
+    /// A skin layers node that would overwrite an edit.
+    pub layers: Option<String>,
+    /// Set when the visible shape may number its points differently from the cluster: the node
+    /// after the cluster that changes the topology, or else the shape itself.
+    pub renumbered_by: Option<String>,
+    /// The shape's world matrix at bind time.
+    pub bind_matrix: Matrix,
+    /// The shape's world matrix now.
+    pub world: Known<Matrix>,
+    /// The points as they enter the cluster, in world space in the bind pose, so with
+    /// `bind_matrix` applied. One for each row of `weights`.
+    pub points: Known<Vec<Position>>,
+    /// The faces over `points`. Unknown for anything but a mesh.
+    pub mesh: Known<Mesh>,
+    pub history: Known<History>,
+}
+
+impl Skin {
+    /// A linear mesh skin, bound at the origin, with nothing known but its weights.
+    pub fn new(shape: impl Into<String>, influences: Vec<Influence>, weights: Weights) -> Self {
+        let shape = shape.into();
+        Self {
+            cluster: shape.clone(),
+            paths: vec![format!("|{shape}")],
+            shape,
+            geometry: Geometry::Mesh,
+            influences,
+            weights,
+            members: None,
+            stray_weights: Vec::new(),
+            format_sum_faults: None,
+            normalization: Normalization::default(),
+            method: Method::default(),
+            maintained_cap: None,
+            layers: None,
+            renumbered_by: None,
+            bind_matrix: Matrix::identity(),
+            world: Ok(Matrix::identity()),
+            points: Err(Unknown::not_read()),
+            mesh: Err(Unknown::not_read()),
+            history: Err(Unknown::not_read()),
+        }
+    }
+
+    pub fn influence_indices(&self) -> impl Iterator<Item = InfluenceIndex> + Clone + use<> {
+        (0..self.influences.len()).map(InfluenceIndex::new)
+    }
+
+    pub fn joint(&self, influence: InfluenceIndex) -> JointIndex {
+        self.influences[influence.get()].joint
+    }
+
+    pub fn influence_of(&self, joint: JointIndex) -> Option<InfluenceIndex> {
+        self.influences.iter().position(|each| each.joint == joint).map(InfluenceIndex::new)
+    }
+
+    pub fn is_member(&self, point: PointIndex) -> bool {
+        match &self.members {
+            Some(members) => members.binary_search(&point).is_ok(),
+            None => point.get() < self.weights.len(),
+        }
+    }
+
+    pub fn member_count(&self) -> usize {
+        self.members.as_ref().map_or(self.weights.len(), Vec::len)
+    }
+}

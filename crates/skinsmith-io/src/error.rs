@@ -1,0 +1,32 @@
+//! Why a file could not be read or written.
+
+use std::path::{Path, PathBuf};
+
+/// A problem with one file. Shown as `path: cause`.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {problem}", path.display())]
+pub struct Error {
+    pub path: PathBuf,
+    pub problem: Problem,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("line {line}: {cause}")]
+    AtLine { line: usize, cause: String },
+    /// The file is damaged, over a limit, or of a kind that we can't handle.
+    #[error("{0}")]
+    Content(String),
+}
+
+impl Problem {
+    pub fn content(cause: impl Into<String>) -> Self {
+        Self::Content(cause.into())
+    }
+
+    pub fn at(self, path: &Path) -> Error {
+        Error { path: path.to_owned(), problem: self }
+    }
+}

@@ -1,0 +1,8 @@
+//! Reads characters from files, and writes edits back. One module for each format.
+
+mod atomic;
+mod document;
+mod error;
+
+pub use document::{Document, EXTENSIONS};
+pub use error::{Error, Problem};
