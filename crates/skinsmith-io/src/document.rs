@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skinsmith_core::{Changes, Character, Data, Poses};
 
-use crate::{Error, Problem};
+use crate::{Error, Problem, fbx, gltf};
 
 /// The extensions to look for in a folder, in lower case.
 pub const EXTENSIONS: [&str; 5] = ["ma", "fbx", "gltf", "glb", "vrm"];
@@ -47,14 +47,42 @@ impl Document {
 
     /// Writes the file to `to` with the changes made. `character` is the one that was read.
     pub fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Error> {
-        self.format.write(character, changes, to).map_err(|problem| problem.at(to))
+        check_same_kind(&self.path, to)
+            .and_then(|()| self.format.write(character, changes, to))
+            .map_err(|problem| problem.at(to))
     }
 }
 
 fn read(
-    _path: &Path,
-    _bytes: Vec<u8>,
-    _wanted: Data,
+    path: &Path,
+    bytes: Vec<u8>,
+    wanted: Data,
 ) -> Result<(Box<dyn Format>, Character), Problem> {
+    if gltf::recognises(&bytes) {
+        return gltf::read(path, bytes, wanted);
+    }
+    if fbx::recognises(&bytes) {
+        return fbx::read(bytes, wanted);
+    }
     Err(Problem::content("this is not a Maya ASCII, FBX or glTF file."))
+}
+
+/// Text as some editors save it begins with a byte order mark.
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+/// An output is always of its input's kind, so a name that promises another would mislead.
+fn check_same_kind(from: &Path, to: &Path) -> Result<(), Problem> {
+    let kind = |path: &Path| {
+        let extension = path.extension()?;
+        let known = EXTENSIONS.into_iter().find(|known| extension.eq_ignore_ascii_case(known))?;
+        Some((known, if known == "vrm" { "glb" } else { known }))
+    };
+    match (kind(from), kind(to)) {
+        (Some((extension, input)), Some((_, output))) if input != output => Err(Problem::content(
+            format!("skinsmith doesn't convert between formats. End the name with .{extension}."),
+        )),
+        _ => Ok(()),
+    }
 }

@@ -3,6 +3,9 @@
 mod atomic;
 mod document;
 mod error;
+mod exported;
+mod fbx;
+mod gltf;
 
 pub use document::{Document, EXTENSIONS};
 pub use error::{Error, Problem};

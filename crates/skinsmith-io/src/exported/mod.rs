@@ -1,0 +1,46 @@
+//! What FBX and glTF have in common: a tree of nodes, takes, and a unit of their own.
+
+mod space;
+mod takes;
+mod tree;
+
+pub(crate) use space::{BindSpace, in_centimetres};
+pub(crate) use takes::{Take, sample};
+pub(crate) use tree::{Joints, Node, Tree};
+
+use skinsmith_core::{Changes, limits};
+
+use crate::Problem;
+
+/// Both formats pass through single precision, whatever width they store.
+pub(crate) const ROUNDING: f64 = f32::EPSILON as f64;
+
+/// Refuses a shape that is over one of the core's limits.
+pub(crate) fn check_size(
+    shape: &str,
+    points: usize,
+    influences: usize,
+    entries: usize,
+) -> Result<(), Problem> {
+    let sizes = [
+        (points, limits::MAX_POINTS, "vertices"),
+        (influences, limits::MAX_INFLUENCES, "influences"),
+        (entries, limits::MAX_ENTRIES, "weights or face corners"),
+    ];
+    match sizes.into_iter().find(|(size, limit, _)| size > limit) {
+        Some((size, limit, what)) => {
+            Err(Problem::content(format!("{shape} has {size} {what}. The limit is {limit}.")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Refuses changes to anything but weights, which are all that is written to an exported file.
+pub(crate) fn check_weights_only(changes: &Changes, format: &str) -> Result<(), Problem> {
+    if changes.labels.is_empty() && changes.zeroed_orients.is_empty() {
+        return Ok(());
+    }
+    Err(Problem::content(format!(
+        "only weights can be written to {format}. Fix the joints in the scene and export it again."
+    )))
+}

@@ -1,0 +1,142 @@
+//! Puts new cluster arrays into an ASCII file.
+
+use std::ops::Range;
+
+use memchr::{memchr, memrchr};
+
+use super::clusters::{Arrays, Cluster, check_found, unusual_layout};
+use crate::Problem;
+
+/// Autodesk's writer breaks an array's line once it is this long.
+const LINE_LENGTH: usize = 2048;
+
+pub(super) fn splice(text: &[u8], clusters: &[Cluster]) -> Result<Vec<u8>, Problem> {
+    let found = find_clusters(text).ok_or_else(unusual_layout)?;
+    check_found(clusters, found.iter().map(|cluster| cluster.weight_count))?;
+    let crlf = memchr(b'\n', text).is_some_and(|end| text[..end].ends_with(b"\r"));
+    let newline = if crlf { "\r\n" } else { "\n" };
+    let mut out = Vec::with_capacity(text.len());
+    let mut copied = 0;
+    for (place, cluster) in found.iter().zip(clusters) {
+        let Some(arrays) = &cluster.replacement else { continue };
+        out.extend(&text[copied..place.insert_at]);
+        write_arrays(arrays, newline, &mut out);
+        copied = place.insert_at;
+        for old in &place.arrays {
+            out.extend(&text[copied..old.start]);
+            copied = old.end;
+        }
+    }
+    out.extend(&text[copied..]);
+    Ok(out)
+}
+
+#[derive(Default)]
+struct ClusterText {
+    /// Where the first child with braces begins, or else the closing brace.
+    insert_at: usize,
+    /// The `Indexes` and `Weights` blocks, as whole lines.
+    arrays: Vec<Range<usize>>,
+    weight_count: usize,
+}
+
+fn find_clusters(text: &[u8]) -> Option<Vec<ClusterText>> {
+    let mut found = Vec::new();
+    // For each open brace: where its line starts, and the text from there to the brace.
+    let mut open: Vec<(usize, &[u8])> = Vec::new();
+    let mut cluster = ClusterText::default();
+    let mut insert_at = None;
+    let mut after_last_brace = 0;
+    while let Some(brace) = next_brace(text, after_last_brace) {
+        let line_break = memrchr(b'\n', &text[after_last_brace..brace]);
+        let line_start = after_last_brace + line_break.map_or(0, |at| at + 1);
+        after_last_brace = brace + 1;
+        if text[brace] == b'{' {
+            open.push((line_start, text[line_start..brace].trim_ascii()));
+            continue;
+        }
+        let (start, head) = open.pop()?;
+        match open[..] {
+            [] if head.starts_with(b"Objects:") => return Some(found),
+            [_] if is_cluster(head) => {
+                cluster.insert_at = insert_at.take().unwrap_or(brace - indent(text, brace));
+                found.push(std::mem::take(&mut cluster));
+            }
+            [_, (_, parent)] if is_cluster(parent) && !head.starts_with(b"Properties") => {
+                insert_at.get_or_insert(start);
+                if let Some(count) = head.strip_prefix(b"Weights:") {
+                    let digits = count.trim_ascii().strip_prefix(b"*")?;
+                    cluster.weight_count = std::str::from_utf8(digits).ok()?.parse().ok()?;
+                }
+                if head.starts_with(b"Weights:") || head.starts_with(b"Indexes:") {
+                    after_last_brace += rest_of_blank_line(&text[after_last_brace..]);
+                    cluster.arrays.push(start..after_last_brace);
+                }
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+fn is_cluster(head: &[u8]) -> bool {
+    head.starts_with(b"Deformer:") && head.ends_with(b"\"Cluster\"")
+}
+
+/// The next brace that is in neither a string nor a comment.
+fn next_brace(text: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += text[at..].iter().position(|byte| matches!(byte, b'{' | b'}' | b'"' | b';'))?;
+        let closer = match text[at] {
+            b'"' => b'"',
+            b';' => b'\n',
+            _ => return Some(at),
+        };
+        at += memchr(closer, &text[at + 1..])? + 2;
+    }
+}
+
+fn indent(text: &[u8], before: usize) -> usize {
+    text[..before].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count()
+}
+
+fn rest_of_blank_line(text: &[u8]) -> usize {
+    let blanks = text.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
+    blanks + usize::from(text.get(blanks) == Some(&b'\n'))
+}
+
+fn write_arrays(arrays: &Arrays, newline: &str, out: &mut Vec<u8>) {
+    if arrays.indexes.is_empty() {
+        return;
+    }
+    write_array("Indexes", &arrays.indexes, newline, out, |index, out| {
+        out.extend(itoa::Buffer::new().format(index).as_bytes());
+    });
+    write_array("Weights", &arrays.weights, newline, out, |weight, out| {
+        let mut buffer = zmij::Buffer::new();
+        let digits = buffer.format(weight);
+        out.extend(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());
+    });
+}
+
+fn write_array<T: Copy>(
+    name: &str,
+    values: &[T],
+    newline: &str,
+    out: &mut Vec<u8>,
+    write_value: impl Fn(T, &mut Vec<u8>),
+) {
+    out.extend(format!("\t\t{name}: *{} {{{newline}\t\t\ta: ", values.len()).as_bytes());
+    let mut line_start = out.len();
+    for (position, &value) in values.iter().enumerate() {
+        if position > 0 {
+            out.push(b',');
+        }
+        if out.len() - line_start > LINE_LENGTH {
+            out.extend(newline.as_bytes());
+            line_start = out.len();
+        }
+        write_value(value, out);
+    }
+    out.extend(format!("{newline}\t\t}} {newline}").as_bytes());
+}

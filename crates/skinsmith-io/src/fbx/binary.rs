@@ -1,0 +1,232 @@
+//! Puts new cluster arrays into a binary file.
+//!
+//! A record is its end offset, property count, property length, name, properties and children.
+//! Offsets are absolute, so all records after a change need theirs moved.
+
+use std::io::Write;
+use std::ops::Range;
+
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::clusters::{Arrays, Cluster, check_found, unusual_layout};
+use crate::Problem;
+
+pub(super) const MAGIC: &[u8] = b"Kaydara FBX Binary  \0\x1a";
+const HEADER_LENGTH: usize = 27;
+/// From this version on, a record's three numbers take eight bytes each.
+const FIRST_WIDE_VERSION: usize = 7500;
+const MAX_NESTING: usize = 64;
+/// Shorter arrays are stored as they are.
+const MIN_COMPRESSED_BYTES: usize = 256;
+/// A cluster's last property: a string of seven bytes.
+const CLUSTER_CLASS: &[u8] = b"Cluster";
+
+pub(super) fn splice(bytes: &[u8], clusters: &[Cluster]) -> Result<Vec<u8>, Problem> {
+    let file = File::new(bytes).ok_or_else(unusual_layout)?;
+    let found = file.clusters().ok_or_else(unusual_layout)?;
+    check_found(clusters, found.iter().map(|record| file.weight_count(record).unwrap_or(0)))?;
+    let encode = |(record, cluster): (&Record<'_>, &Cluster)| {
+        Some(file.encode(cluster.replacement.as_ref()?).map(|arrays| (record.start, arrays)))
+    };
+    let replacements =
+        found.par_iter().zip(clusters).filter_map(encode).collect::<Result<_, _>>()?;
+    let mut copier = Copier { file, replacements, out: Vec::with_capacity(bytes.len()) };
+    copier.copy_file().ok_or_else(unusual_layout)?;
+    Ok(copier.out)
+}
+
+#[derive(Clone, Copy)]
+struct File<'a> {
+    bytes: &'a [u8],
+    big_endian: bool,
+    /// The size of each of a record's three numbers.
+    width: usize,
+}
+
+struct Record<'a> {
+    start: usize,
+    name: &'a [u8],
+    properties: &'a [u8],
+    /// The children, and the empty record that closes their list.
+    body: Range<usize>,
+}
+
+/// A record's name and its one encoded property.
+type ArrayRecord = (&'static [u8], Vec<u8>);
+
+impl<'a> File<'a> {
+    fn new(bytes: &'a [u8]) -> Option<Self> {
+        let narrow = Self { bytes, big_endian: *bytes.get(MAGIC.len())? != 0, width: 4 };
+        let version = narrow.number(bytes.get(MAGIC.len() + 1..HEADER_LENGTH)?);
+        Some(Self { width: if version >= FIRST_WIDE_VERSION { 8 } else { 4 }, ..narrow })
+    }
+
+    fn number(&self, bytes: &[u8]) -> usize {
+        let push = |value: usize, &byte: &u8| value << 8 | usize::from(byte);
+        if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rfold(0, push) }
+    }
+
+    /// The low `width` bytes of a value, in the file's order.
+    fn put(&self, value: u64, width: usize, out: &mut Vec<u8>) {
+        if self.big_endian {
+            out.extend_from_slice(&value.to_be_bytes()[8 - width..]);
+        } else {
+            out.extend_from_slice(&value.to_le_bytes()[..width]);
+        }
+    }
+
+    /// The records from the start of a range, up to its end or an empty record.
+    fn records(&self, within: Range<usize>) -> Option<Vec<Record<'a>>> {
+        let bytes = self.bytes.get(..within.end)?;
+        let mut records = Vec::new();
+        let mut start = within.start;
+        while let Some(header) = bytes.get(start..start + 3 * self.width + 1) {
+            let end = self.number(&header[..self.width]);
+            if end == 0 {
+                break;
+            }
+            let rest = bytes.get(start + header.len()..end)?;
+            let (name, rest) = rest.split_at_checked(usize::from(header[3 * self.width]))?;
+            let length = self.number(&header[2 * self.width..3 * self.width]);
+            let (properties, body) = rest.split_at_checked(length)?;
+            records.push(Record { start, name, properties, body: end - body.len()..end });
+            start = end;
+        }
+        Some(records)
+    }
+
+    fn clusters(&self) -> Option<Vec<Record<'a>>> {
+        let mut class = vec![b'S'];
+        self.put(CLUSTER_CLASS.len() as u64, 4, &mut class);
+        class.extend(CLUSTER_CLASS);
+        let top = self.records(HEADER_LENGTH..self.bytes.len())?;
+        let objects = top.into_iter().find(|record| record.name == b"Objects")?;
+        let mut found = self.records(objects.body)?;
+        found.retain(|record| record.name == b"Deformer" && record.properties.ends_with(&class));
+        Some(found)
+    }
+
+    fn weight_count(&self, cluster: &Record<'_>) -> Option<usize> {
+        let children = self.records(cluster.body.clone())?;
+        let weights = children.iter().find(|child| child.name == b"Weights")?;
+        Some(self.number(weights.properties.get(1..5)?))
+    }
+
+    fn encode(&self, arrays: &Arrays) -> std::io::Result<Vec<ArrayRecord>> {
+        if arrays.indexes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let indexes = self.array(b'i', 4, arrays.indexes.iter().map(|&index| index.into()))?;
+        let weights = self.array(b'd', 8, arrays.weights.iter().map(|weight| weight.to_bits()))?;
+        Ok(vec![(b"Indexes", indexes), (b"Weights", weights)])
+    }
+
+    fn array(
+        &self,
+        kind: u8,
+        width: usize,
+        values: impl ExactSizeIterator<Item = u64>,
+    ) -> std::io::Result<Vec<u8>> {
+        let count = values.len();
+        let mut data = Vec::with_capacity(count * width);
+        values.for_each(|value| self.put(value, width, &mut data));
+        let compressed = data.len() >= MIN_COMPRESSED_BYTES;
+        if compressed {
+            let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+            encoder.write_all(&data)?;
+            data = encoder.finish()?;
+        }
+        let mut property = vec![kind];
+        for number in [count, usize::from(compressed), data.len()] {
+            self.put(number as u64, 4, &mut property);
+        }
+        property.extend(data);
+        Ok(property)
+    }
+}
+
+struct Copier<'a> {
+    file: File<'a>,
+    /// By where the cluster's record starts.
+    replacements: FxHashMap<usize, Vec<ArrayRecord>>,
+    out: Vec<u8>,
+}
+
+impl Copier<'_> {
+    fn copy_file(&mut self) -> Option<()> {
+        let bytes = self.file.bytes;
+        self.out.extend(&bytes[..HEADER_LENGTH]);
+        let top = self.file.records(HEADER_LENGTH..bytes.len())?;
+        top.iter().try_for_each(|record| self.copy(record, 0))?;
+        self.copy_footer(top.last()?.body.end);
+        Some(())
+    }
+
+    fn copy(&mut self, record: &Record<'_>, depth: usize) -> Option<()> {
+        let start = self.out.len();
+        self.out.extend(&self.file.bytes[record.start..record.body.start]);
+        let children = self.file.records(record.body.clone()).filter(|_| depth < MAX_NESTING)?;
+        let mut pending = self.replacements.remove(&record.start);
+        let replacing = pending.is_some();
+        for child in &children {
+            let is_array = matches!(child.name, b"Indexes" | b"Weights");
+            if is_array || child.name == b"Transform" {
+                self.add_arrays(pending.take())?;
+            }
+            if !(replacing && is_array) {
+                self.copy(child, depth + 1)?;
+            }
+        }
+        self.add_arrays(pending)?;
+        let copied = children.last().map_or(record.body.start, |child| child.body.end);
+        self.out.extend(&self.file.bytes[copied..record.body.end]);
+        if replacing && record.body.is_empty() {
+            self.out.resize(self.out.len() + 3 * self.file.width + 1, 0);
+        }
+        self.close(start)
+    }
+
+    fn add_arrays(&mut self, arrays: Option<Vec<ArrayRecord>>) -> Option<()> {
+        for (name, property) in arrays.into_iter().flatten() {
+            let start = self.out.len();
+            for number in [0, 1, property.len()] {
+                self.file.put(number as u64, self.file.width, &mut self.out);
+            }
+            self.out.push(name.len() as u8);
+            self.out.extend(name);
+            self.out.extend(property);
+            self.close(start)?;
+        }
+        Some(())
+    }
+
+    /// Sets the end offset of the record that began at `start`.
+    fn close(&mut self, start: usize) -> Option<()> {
+        let (end, width) = (self.out.len(), self.file.width);
+        self.file.put(end as u64, width, &mut self.out);
+        self.out.copy_within(end.., start);
+        self.out.truncate(end);
+        (width == 8 || u32::try_from(end).is_ok()).then_some(())
+    }
+
+    /// The footer is an empty record, an id, 5 to 20 zeros, and a tail of fixed length. The zeros
+    /// keep the tail at its place within 16 bytes.
+    fn copy_footer(&mut self, start: usize) {
+        const ID_LENGTH: usize = 16;
+        const TAIL_LENGTH: usize = 140;
+        const FEWEST_ZEROS: usize = 5;
+        let bytes = self.file.bytes;
+        let id_end = start + 3 * self.file.width + 1 + ID_LENGTH;
+        let tail_start = bytes.len().saturating_sub(TAIL_LENGTH);
+        if !bytes.get(id_end..tail_start).is_some_and(|gap| gap.iter().all(|&byte| byte == 0)) {
+            return self.out.extend(&bytes[start..]);
+        }
+        self.out.extend(&bytes[start..id_end]);
+        let earliest = self.out.len() + FEWEST_ZEROS;
+        self.out.resize(earliest + tail_start.wrapping_sub(earliest) % 16, 0);
+        self.out.extend(&bytes[tail_start..]);
+    }
+}

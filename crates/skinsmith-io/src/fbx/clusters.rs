@@ -1,0 +1,110 @@
+//! Turns changed rows into the new arrays of the clusters that hold them.
+
+use skinsmith_core::{Changes, Character, Edit, Skin};
+
+use crate::Problem;
+
+/// Where the weights are. Clusters are numbered in the order in which the file lists them.
+pub(super) struct Layout {
+    /// How many weights each cluster stores.
+    pub(super) lengths: Vec<usize>,
+    pub(super) skins: Vec<SkinClusters>,
+}
+
+pub(super) struct SkinClusters {
+    /// The clusters of each influence: nearly always one.
+    pub(super) influences: Vec<Vec<usize>>,
+    pub(super) boneless: Vec<usize>,
+}
+
+pub(super) struct Cluster {
+    stored_length: usize,
+    pub(super) replacement: Option<Arrays>,
+}
+
+/// A cluster's `Indexes` and `Weights`. When they are empty, the file has neither.
+#[derive(Clone, Default)]
+pub(super) struct Arrays {
+    pub(super) indexes: Vec<u32>,
+    pub(super) weights: Vec<f64>,
+}
+
+impl Layout {
+    /// Every cluster of the file, with new arrays where the changes reach it.
+    pub(super) fn rewrite(
+        &self,
+        character: &Character,
+        changes: &Changes,
+    ) -> Result<Vec<Cluster>, Problem> {
+        let unchanged = |&stored_length: &usize| Cluster { stored_length, replacement: None };
+        let mut clusters: Vec<Cluster> = self.lengths.iter().map(unchanged).collect();
+        let mut users = vec![0; clusters.len()];
+        self.skins.iter().flat_map(|skin| skin.influences.iter().flatten()).for_each(|&cluster| {
+            users[cluster] += 1;
+        });
+        for (index, edit) in &changes.weights {
+            let skin = &character.skins[*index];
+            for (arrays, own) in columns(skin, edit).into_iter().zip(&self.skins[*index].influences)
+            {
+                let Some(mut arrays) = arrays else { continue };
+                if own.iter().any(|&cluster| users[cluster] > 1) {
+                    return Err(Problem::content(format!(
+                        "{} shares its weights with another mesh, which would change too. \
+                         Give each mesh its own skin and export again.",
+                        skin.shape
+                    )));
+                }
+                for &cluster in own {
+                    clusters[cluster].replacement = Some(std::mem::take(&mut arrays));
+                }
+            }
+        }
+        for &cluster in changes.cleared_strays.iter().flat_map(|&skin| &self.skins[skin].boneless) {
+            clusters[cluster].replacement = Some(Arrays::default());
+        }
+        Ok(clusters)
+    }
+}
+
+/// The whole column of each influence whose weight changes on some point.
+fn columns(skin: &Skin, edit: &Edit) -> Vec<Option<Arrays>> {
+    let mut columns = vec![None; skin.influences.len()];
+    for (point, after) in edit.rows() {
+        let before = skin.weights.row(point);
+        for &influence in before.influences.iter().chain(after.influences) {
+            let column = &mut columns[influence.get()];
+            if column.is_none() && before.weight(influence) != after.weight(influence) {
+                *column = Some(Arrays::default());
+            }
+        }
+    }
+    let mut changed = edit.rows().peekable();
+    for (point, before) in skin.weights.rows().enumerate() {
+        let after = changed.next_if(|(changed, _)| changed.get() == point).map(|(_, row)| row);
+        // A zero stored in an untouched row stays; a new row leaves none behind.
+        let kept = after.unwrap_or(before).entries().filter(|e| after.is_none() || e.1 != 0.0);
+        for (influence, weight) in kept {
+            if let Some(column) = &mut columns[influence.get()] {
+                column.indexes.push(point as u32);
+                column.weights.push(weight);
+            }
+        }
+    }
+    columns
+}
+
+/// Confirms that a writer found the clusters that ufbx read, given the length of each one's
+/// `Weights`. Writing to the wrong cluster would ruin the skin silently.
+pub(super) fn check_found(
+    clusters: &[Cluster],
+    found: impl IntoIterator<Item = usize>,
+) -> Result<(), Problem> {
+    let agree = clusters.iter().map(|cluster| cluster.stored_length).eq(found);
+    if agree { Ok(()) } else { Err(unusual_layout()) }
+}
+
+pub(super) fn unusual_layout() -> Problem {
+    Problem::content(
+        "the input's records are laid out in a way that can't be edited safely. Export it again.",
+    )
+}

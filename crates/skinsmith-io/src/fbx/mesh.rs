@@ -1,0 +1,37 @@
+//! Faces and UV sets.
+
+use skinsmith_core::{Mesh, UvSet};
+
+use crate::Problem;
+
+/// The polygons. FBX also allows loose points and lines among them, which are left out.
+pub(super) fn faces(stored: &ufbx::Mesh, shape: &str, with_uvs: bool) -> Result<Mesh, Problem> {
+    let spans = || {
+        let polygons = stored.faces.iter().filter(|face| face.num_indices >= 3);
+        polygons
+            .map(|face| face.index_begin as usize..(face.index_begin + face.num_indices) as usize)
+    };
+    let mut mesh = Mesh::default();
+    mesh.corners.reserve(stored.num_indices);
+    for span in spans() {
+        let corners = &stored.vertex_indices.as_ref()[span];
+        if corners.iter().any(|&point| point as usize >= stored.vertices.len()) {
+            return Err(Problem::content(format!(
+                "face {} of {shape} uses a vertex that the mesh doesn't have.",
+                mesh.face_count()
+            )));
+        }
+        mesh.push_face(corners.iter().copied());
+    }
+    for set in stored.uv_sets.iter().filter(|_| with_uvs) {
+        let uvs: Vec<[f32; 2]> =
+            set.vertex_uv.values.iter().map(|uv| [uv.x as f32, uv.y as f32]).collect();
+        let uv_at = |corner: usize| match set.vertex_uv.indices.get(corner) {
+            Some(&uv) if (uv as usize) < uvs.len() => uv,
+            _ => UvSet::UNMAPPED,
+        };
+        let corners = spans().flatten().map(uv_at).collect();
+        mesh.uv_sets.push(UvSet { name: set.name.to_string(), uvs, corners });
+    }
+    Ok(mesh)
+}

@@ -1,0 +1,72 @@
+//! FBX. ufbx reads it. An edit replaces the arrays of the clusters that changed, and every other
+//! byte is carried over.
+
+mod animation;
+mod ascii;
+mod binary;
+mod clusters;
+mod load;
+mod mesh;
+mod read;
+mod skin;
+
+use std::path::Path;
+
+use skinsmith_core::{Changes, Character, Data, Poses};
+
+use crate::Problem;
+use crate::atomic::Staged;
+use crate::document::Format;
+use crate::exported::{Joints, check_weights_only};
+
+const FIRST_WRITABLE_VERSION: u32 = 7000;
+
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(4096)];
+    bytes.starts_with(binary::MAGIC)
+        || crate::document::without_bom(head).starts_with(b"; FBX")
+        || memchr::memmem::find(head, b"FBXHeaderExtension:").is_some()
+}
+
+pub(crate) fn read(bytes: Vec<u8>, wanted: Data) -> Result<(Box<dyn Format>, Character), Problem> {
+    let scene = load::scene(&bytes, load::Part::Geometry)?;
+    let (character, joints, layout) = read::character(&scene, wanted)?;
+    Ok((Box::new(Fbx { bytes, version: scene.metadata.version, joints, layout }), character))
+}
+
+struct Fbx {
+    bytes: Vec<u8>,
+    version: u32,
+    joints: Joints,
+    layout: clusters::Layout,
+}
+
+impl Format for Fbx {
+    fn poses(&self, character: &Character, limit: usize) -> Result<Option<Poses>, Problem> {
+        let scene = load::scene(&self.bytes, load::Part::Animation)?;
+        animation::poses(&scene, character, &self.joints, limit)
+    }
+
+    fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Problem> {
+        check_weights_only(changes, "FBX")?;
+        if self.version < FIRST_WRITABLE_VERSION {
+            return Err(Problem::content(format!(
+                "the input is FBX {}.{}, and versions before 7 are read-only. \
+                 Export it again as FBX 2011 or later.",
+                self.version / 1000,
+                self.version % 1000 / 100
+            )));
+        }
+        let clusters = self.layout.rewrite(character, changes)?;
+        let edited;
+        let bytes = if clusters.iter().all(|cluster| cluster.replacement.is_none()) {
+            &self.bytes
+        } else {
+            let splice =
+                if self.bytes.starts_with(binary::MAGIC) { binary::splice } else { ascii::splice };
+            edited = splice(&self.bytes, &clusters)?;
+            &edited
+        };
+        Staged::new(to, |out| Ok(out.write_all(bytes)?))?.commit()
+    }
+}

@@ -1,0 +1,71 @@
+//! glTF 2.0, as .gltf, .glb and .vrm.
+//!
+//! Reading parses only the parts that a skin needs. Writing edits the whole JSON as a tree and
+//! renumbers nothing, so whatever we don't know still refers to what it did.
+
+mod accessor;
+mod animation;
+mod bind;
+mod companions;
+mod container;
+mod nodes;
+mod primitive;
+mod read;
+mod schema;
+mod sets;
+mod source;
+mod storage;
+mod uri;
+mod write;
+
+use std::path::Path;
+
+use skinsmith_core::{Changes, Character, Data, Poses};
+
+use crate::Problem;
+use crate::document::{Format, without_bom};
+use crate::exported::{Joints, Tree, check_weights_only};
+
+const CENTIMETRES_PER_METRE: f64 = 100.0;
+
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    bytes.starts_with(container::MAGIC) || without_bom(bytes).trim_ascii_start().starts_with(b"{")
+}
+
+pub(crate) fn read(
+    path: &Path,
+    bytes: Vec<u8>,
+    wanted: Data,
+) -> Result<(Box<dyn Format>, Character), Problem> {
+    let source = source::Source::new(path, bytes)?;
+    let tree = nodes::tree(&source.root)?;
+    let (skeleton, joints) = nodes::skeleton(&source.root, &tree)?;
+    let (character, meshes) = read::character(&source, &tree, skeleton, &joints, wanted)?;
+    Ok((Box::new(Gltf { source, tree, joints, meshes }), character))
+}
+
+struct Gltf {
+    source: source::Source,
+    tree: Tree,
+    joints: Joints,
+    /// One for each of the character's skins.
+    meshes: Vec<read::SkinnedMesh>,
+}
+
+impl Format for Gltf {
+    fn poses(&self, _: &Character, limit: usize) -> Result<Option<Poses>, Problem> {
+        animation::poses(&self.source, &self.tree, &self.joints, limit)
+    }
+
+    fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Problem> {
+        check_weights_only(changes, "glTF")?;
+        write::write(&self.source, &self.meshes, character, changes, to)
+    }
+}
+
+/// The item that the file refers to by number.
+fn item<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'a T, Problem> {
+    list.get(index).ok_or_else(|| {
+        Problem::content(format!("the file refers to {kind} {index}, which it doesn't have."))
+    })
+}

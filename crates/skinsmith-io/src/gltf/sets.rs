@@ -1,0 +1,256 @@
+//! The JOINTS and WEIGHTS attributes of a part: glTF's rules for them, and rows in and out.
+
+use skinsmith_core::{Entry, InfluenceIndex, PointIndex, Row, Skin, StrayWeight};
+
+use super::accessor::{Component, damaged};
+use super::primitive::Part;
+use super::source::Source;
+use crate::Problem;
+
+const SLOTS_PER_SET: usize = 4;
+/// How far a sum of floats may be from 1, for each weight that isn't zero.
+const SUM_TOLERANCE: f64 = 2e-7;
+/// A new row whose sum is this close to 1 is meant to be 1. Merging weights narrows glTF's
+/// tolerance, so a sum that passed before may not pass as it is.
+const NEARLY_ONE: f64 = 1e-5;
+
+/// All the sets side by side, with the numbers as they are stored.
+pub(super) struct Sets {
+    /// Slots for each vertex.
+    width: usize,
+    joints: Vec<u16>,
+    /// Whole numbers, unless the component is a float.
+    weights: Vec<f32>,
+    joint_component: Component,
+    weight_component: Component,
+    vertices: usize,
+}
+
+/// One attribute, ready for a buffer.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Encoded {
+    pub(super) component: Component,
+    pub(super) normalized: bool,
+    pub(super) bytes: Vec<u8>,
+}
+
+impl Sets {
+    pub(super) fn read(source: &Source, part: &Part) -> Result<Self, Problem> {
+        use Component::{F32, U8, U16};
+        let mut stored = Vec::new();
+        for &[joints_at, weights_at] in &part.sets {
+            let joints = part.attribute::<SLOTS_PER_SET>(source, joints_at)?;
+            let weights = part.attribute::<SLOTS_PER_SET>(source, weights_at)?;
+            // Float joints are not allowed, but old exporters wrote them and engines read them.
+            if !matches!(joints.component, U8 | U16 | F32) {
+                return Err(damaged(joints_at, "has the wrong type for joints"));
+            }
+            if !matches!(weights.component, U8 | U16 | F32) {
+                return Err(damaged(weights_at, "has the wrong type for weights"));
+            }
+            stored.push((joints, weights));
+        }
+        let weight_component = [U8, U16]
+            .into_iter()
+            .find(|&kind| !stored.is_empty() && stored.iter().all(|set| set.1.component == kind))
+            .unwrap_or(F32);
+        let joint_component = if stored.iter().all(|set| set.0.component == U8) { U8 } else { U16 };
+        let (vertices, width) = (part.points.len(), stored.len() * SLOTS_PER_SET);
+        let mut joints = Vec::with_capacity(vertices * width);
+        let mut weights = Vec::with_capacity(vertices * width);
+        for vertex in 0..vertices {
+            for set in &stored {
+                let scale = weight_component.one() / set.1.component.one();
+                joints.extend(set.0.stored(vertex).map(|joint| joint as u16));
+                weights.extend(set.1.stored(vertex).map(|weight| (weight * scale) as f32));
+            }
+        }
+        Ok(Self { width, joints, weights, joint_component, weight_component, vertices })
+    }
+
+    /// The slots of a vertex whose weight isn't zero.
+    #[inline]
+    fn used(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
+        let span = vertex * self.width..(vertex + 1) * self.width;
+        let slots = self.joints[span.clone()].iter().zip(&self.weights[span]);
+        slots.map(|(&joint, &weight)| (joint, weight)).filter(|slot| slot.1 != 0.0)
+    }
+
+    /// Adds a row to the skin for each vertex, and notes those that break glTF's rules.
+    pub(super) fn append_to(&self, skin: &mut Skin) {
+        let one = self.weight_component.one();
+        let faults = skin.format_sum_faults.get_or_insert_default();
+        let mut entries: Vec<Entry> = Vec::new();
+        for vertex in 0..self.vertices {
+            let point = PointIndex::new(skin.weights.len());
+            entries.clear();
+            for (joint, stored) in self.used(vertex) {
+                let value = f64::from(stored) / one;
+                if usize::from(joint) < skin.influences.len() {
+                    entries.push((InfluenceIndex(joint), value));
+                } else {
+                    skin.stray_weights.push(StrayWeight { point, slot: joint.into(), value });
+                }
+            }
+            entries.sort_by_key(|entry| entry.0);
+            skin.weights.push_row(entries.iter().copied());
+            let repeats_a_joint = skin.weights.row(point).values.len() < entries.len();
+            if repeats_a_joint || !self.sums_to_one(vertex) {
+                faults.push(point);
+            }
+        }
+    }
+
+    /// A vertex with no weight at all is another kind of fault, so it passes here.
+    fn sums_to_one(&self, vertex: usize) -> bool {
+        let add = |(sum, count): (f32, u32), (_, weight): (u16, f32)| (sum + weight, count + 1);
+        let (sum, count) = self.used(vertex).fold((0.0, 0), add);
+        let is_float = self.weight_component == Component::F32;
+        let tolerance = if is_float { SUM_TOLERANCE * f64::from(count) } else { 0.0 };
+        count == 0 || (f64::from(sum) - self.weight_component.one()).abs() <= tolerance
+    }
+
+    /// These sets with new rows for some vertices, ascending, and as few sets as will hold all.
+    pub(super) fn edited<'a>(&self, rows: impl Iterator<Item = (usize, Row<'a>)>) -> Self {
+        let mut slots = Vec::new();
+        let mut ends = Vec::with_capacity(self.vertices);
+        let mut changed = rows.peekable();
+        let mut widest = 1;
+        for vertex in 0..self.vertices {
+            let start = slots.len();
+            match changed.next_if(|row| row.0 == vertex) {
+                Some((_, row)) => push_stored(row, self.weight_component, &mut slots),
+                None => slots.extend(self.used(vertex)),
+            }
+            widest = widest.max(slots.len() - start);
+            ends.push(slots.len());
+        }
+        let width = widest.next_multiple_of(SLOTS_PER_SET);
+        let mut joints = vec![0; self.vertices * width];
+        let mut weights = vec![0.0; self.vertices * width];
+        let mut start = 0;
+        for (vertex, end) in ends.into_iter().enumerate() {
+            for (at, &slot) in (vertex * width..).zip(&slots[start..end]) {
+                (joints[at], weights[at]) = slot;
+            }
+            start = end;
+        }
+        let needs_two_bytes = joints.iter().any(|&joint| joint > u8::MAX.into());
+        let joint_component = if needs_two_bytes { Component::U16 } else { self.joint_component };
+        Self { width, joints, weights, joint_component, ..*self }
+    }
+
+    /// The JOINTS and the WEIGHTS of each set.
+    pub(super) fn encode(&self) -> Vec<[Encoded; 2]> {
+        let encode_set = |set| {
+            let quantised = self.weight_component != Component::F32;
+            [
+                self.encode_one(&self.joints, set, self.joint_component, false),
+                self.encode_one(&self.weights, set, self.weight_component, quantised),
+            ]
+        };
+        (0..self.width / SLOTS_PER_SET).map(encode_set).collect()
+    }
+
+    fn encode_one<T: Copy + Into<f32>>(
+        &self,
+        values: &[T],
+        set: usize,
+        component: Component,
+        normalized: bool,
+    ) -> Encoded {
+        let mut bytes = Vec::with_capacity(self.vertices * SLOTS_PER_SET * component.size());
+        for vertex in values.chunks_exact(self.width) {
+            let four = vertex.as_chunks::<SLOTS_PER_SET>().0[set].map(Into::<f32>::into);
+            match component {
+                Component::U8 => bytes.extend(four.map(|value| value as u8)),
+                Component::U16 => {
+                    bytes.extend(four.map(|v| (v as u16).to_le_bytes()).as_flattened())
+                }
+                _ => bytes.extend(four.map(f32::to_le_bytes).as_flattened()),
+            }
+        }
+        Encoded { component, normalized, bytes }
+    }
+}
+
+/// Appends a row as it is to be stored: largest first, since some engines read only one set.
+fn push_stored(row: Row<'_>, component: Component, slots: &mut Vec<(u16, f32)>) {
+    let start = slots.len();
+    if component == Component::F32 {
+        let sum = row.sum();
+        let scale = if (sum - 1.0).abs() < NEARLY_ONE { sum } else { 1.0 };
+        slots.extend(row.entries().map(|(joint, weight)| (joint.0, (weight / scale) as f32)));
+    } else {
+        push_quantised(row, component.one(), slots);
+    }
+    slots[start..].sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    while slots.len() > start && slots[slots.len() - 1].1 == 0.0 {
+        slots.pop();
+    }
+}
+
+/// Whole numbers that add up to exactly `total`, by the largest remainder method.
+fn push_quantised(row: Row<'_>, total: f64, slots: &mut Vec<(u16, f32)>) {
+    let start = slots.len();
+    let sum: f64 = row.positive().map(|entry| entry.1).sum();
+    let exact = |weight: f64| weight / sum * total;
+    slots.extend(row.positive().map(|(joint, weight)| (joint.0, exact(weight).fract() as f32)));
+    let new = &mut slots[start..];
+    new.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let spare = total - row.positive().map(|entry| exact(entry.1).floor()).sum::<f64>();
+    for (rank, slot) in new.iter_mut().enumerate() {
+        let whole = exact(row.weight(InfluenceIndex(slot.0))).floor();
+        slot.1 = (whole + f64::from((rank as f64) < spare)) as f32;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use skinsmith_core::Weights;
+
+    use super::*;
+
+    fn stored(values: &[f64], component: Component) -> Vec<(u16, f32)> {
+        let row: Vec<(u16, f64)> = (0..).zip(values.iter().copied()).collect();
+        let mut slots = Vec::new();
+        push_stored(Weights::from_rows([row]).row(PointIndex(0)), component, &mut slots);
+        slots
+    }
+
+    #[test]
+    fn quantised_weights_meet_their_total() {
+        assert_eq!(stored(&[0.5, 0.5], Component::U8), [(0, 128.0), (1, 127.0)]);
+        let four = stored(&[0.1, 0.1, 0.1, 0.7], Component::U8);
+        assert_eq!(four.iter().map(|slot| slot.1).sum::<f32>(), 255.0);
+    }
+
+    #[test]
+    fn any_normalised_row_is_stored_within_one_step_and_obeys_the_sum_rule() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..3000 {
+            let mut values: Vec<f64> =
+                (0..random.usize(1..14)).map(|_| random.f64().powi(4)).collect();
+            let sum: f64 = values.iter().sum();
+            values.iter_mut().for_each(|value| *value /= sum);
+            for component in [Component::U8, Component::U16, Component::F32] {
+                let (joints, weights): (Vec<_>, Vec<_>) =
+                    stored(&values, component).into_iter().unzip();
+                let step = if component == Component::F32 { 1e-7 } else { 1.0 };
+                for (&joint, &weight) in joints.iter().zip(&weights) {
+                    let exact = values[usize::from(joint)] * component.one();
+                    assert!(weight > 0.0 && (f64::from(weight) - exact).abs() < step);
+                }
+                let sets = Sets {
+                    width: joints.len(),
+                    joints,
+                    weights,
+                    joint_component: Component::U8,
+                    weight_component: component,
+                    vertices: 1,
+                };
+                assert!(sets.sums_to_one(0), "{values:?} as {component:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! An open glTF file: its JSON, and its buffers, each loaded when it is first needed.
+
+use std::cell::{Cell, OnceCell};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::container::{Container, unsupported_version};
+use super::item;
+use super::schema::{Asset, Root};
+use super::uri::{self, Uri};
+use crate::Problem;
+
+/// A few bytes of JSON can name the same data again and again, or data that is all zeros. So the
+/// numbers decoded from a file are limited by its size, buffers included.
+const BASE_NUMBERS: usize = 8_000_000;
+const NUMBERS_PER_BYTE: usize = 4;
+
+pub(super) struct Source {
+    pub(super) container: Container,
+    pub(super) root: Root,
+    pub(super) folder: PathBuf,
+    loaded: Vec<OnceCell<Vec<u8>>>,
+    input_bytes: Cell<usize>,
+    numbers_decoded: Cell<usize>,
+}
+
+impl Source {
+    pub(super) fn new(path: &Path, bytes: Vec<u8>) -> Result<Self, Problem> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            asset: Asset,
+        }
+        let container = Container::new(bytes)?;
+        // Version 1 has objects where version 2 has arrays, which is no help to say.
+        let root: Root = parse(container.json()).or_else(|problem| {
+            match parse::<Versioned>(container.json()) {
+                Ok(Versioned { asset }) if asset.version.starts_with('1') => {
+                    Ok(Root { asset, ..Root::default() })
+                }
+                _ => Err(problem),
+            }
+        })?;
+        match root.asset.version.as_str() {
+            "" => return Err(Problem::content("this JSON is not glTF: it has no asset.version.")),
+            version if !version.starts_with('2') => return Err(unsupported_version(version)),
+            _ => {}
+        }
+        Ok(Self {
+            loaded: vec![OnceCell::new(); root.buffers.len()],
+            input_bytes: Cell::new(container.bytes.len()),
+            numbers_decoded: Cell::new(0),
+            folder: folder_of(path).to_owned(),
+            container,
+            root,
+        })
+    }
+
+    pub(super) fn buffer(&self, index: usize) -> Result<&[u8], Problem> {
+        let Some(text) = &item(&self.root.buffers, index, "buffer")?.uri else {
+            let own = self.container.binary().filter(|_| index == 0);
+            return own.ok_or_else(|| Problem::content(format!("buffer {index} has no data.")));
+        };
+        if let Some(data) = self.loaded[index].get() {
+            return Ok(data);
+        }
+        let data = match Uri::parse(text) {
+            Uri::Embedded(base64) => uri::decode(base64).map_err(|cause| {
+                Problem::content(format!("the data URI of buffer {index} is damaged: {cause}"))
+            })?,
+            Uri::Relative(path) => self.read_beside(index, &path)?,
+            Uri::Elsewhere => {
+                return Err(Problem::content(format!(
+                    "buffer {index} is at {text}, and only relative paths are read. \
+                     Put it beside the file and shorten its URI."
+                )));
+            }
+        };
+        Ok(self.loaded[index].get_or_init(|| data))
+    }
+
+    fn read_beside(&self, index: usize, relative: &Path) -> Result<Vec<u8>, Problem> {
+        let unreadable = |cause: &dyn std::fmt::Display| {
+            Problem::content(format!("its buffer {} can't be read: {cause}", relative.display()))
+        };
+        let path = fs::canonicalize(self.folder.join(relative)).map_err(|e| unreadable(&e))?;
+        // A pipe or a device would never end.
+        if !path.is_file() {
+            return Err(unreadable(&"it is not a regular file."));
+        }
+        let data = fs::read(&path).map_err(|cause| unreadable(&cause))?;
+        // A file that was already loaded under another number is no new input.
+        let seen = |(other, cell): (usize, &OnceCell<Vec<u8>>)| {
+            other != index && cell.get() == Some(&data)
+        };
+        if self.loaded.iter().enumerate().any(seen) {
+            self.count_numbers(data.len())?;
+        } else {
+            self.input_bytes.set(self.input_bytes.get() + data.len());
+        }
+        Ok(data)
+    }
+
+    /// Records that this many numbers are about to be decoded, or refuses them.
+    pub(super) fn count_numbers(&self, count: usize) -> Result<(), Problem> {
+        self.numbers_decoded.set(self.numbers_decoded.get().saturating_add(count));
+        if self.numbers_decoded.get() <= BASE_NUMBERS + NUMBERS_PER_BYTE * self.input_bytes.get() {
+            return Ok(());
+        }
+        Err(Problem::content("the accessors describe far more data than the file holds."))
+    }
+
+    /// Starts another pass over the data, with a fresh allowance.
+    pub(super) fn restart_count(&self) {
+        self.numbers_decoded.set(0);
+    }
+}
+
+pub(super) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
+    serde_json::from_slice(json)
+        .map_err(|cause| Problem::content(format!("the glTF JSON is not valid: {cause}.")))
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

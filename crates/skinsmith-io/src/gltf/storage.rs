@@ -1,0 +1,191 @@
+//! Finds room for new attributes: over the old ones where nothing else reads those bytes, and
+//! otherwise at the end of a buffer.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::accessor::{Component, Span};
+use super::read::SkinnedMesh;
+use super::schema::Root;
+use super::sets::Encoded;
+use super::source::Source;
+use crate::Problem;
+
+/// A buffer view's `target` for vertex attributes.
+const ARRAY_BUFFER: u32 = 34962;
+const NUMBERS_PER_VERTEX: usize = 4;
+
+pub(super) struct Storage<'a> {
+    source: &'a Source,
+    pub(super) json: Value,
+    /// The whole new content of each buffer that changed.
+    pub(super) buffers: BTreeMap<usize, Vec<u8>>,
+    /// For each accessor, whether one part alone reads its bytes.
+    private: Vec<bool>,
+    /// Meshes that shared an accessor, and were edited alike, go on sharing one.
+    appended: FxHashMap<Encoded, usize>,
+}
+
+impl<'a> Storage<'a> {
+    pub(super) fn new(source: &'a Source, json: Value, meshes: &[SkinnedMesh]) -> Self {
+        let users = users(&source.root, meshes);
+        let private = overlapped(&source.root).into_iter().zip(users);
+        let private = private.map(|(overlapped, users)| !overlapped && users == 1).collect();
+        Self { source, json, buffers: BTreeMap::new(), private, appended: FxHashMap::default() }
+    }
+
+    /// Stores an attribute that replaces accessor `old`, and returns the accessor that holds it.
+    /// If it needs new room, that is in the buffer of accessor `near`.
+    pub(super) fn store(
+        &mut self,
+        data: Encoded,
+        old: Option<usize>,
+        near: usize,
+    ) -> Result<usize, Problem> {
+        let root = &self.source.root;
+        let fits = |&old: &usize| {
+            let accessor = &root.accessors[old];
+            self.private[old]
+                && accessor.sparse.is_none()
+                && accessor.component_type == data.component as u32
+        };
+        match old.filter(fits).and_then(|old| Some((old, Span::of(root, &root.accessors[old])?))) {
+            Some((old, span)) => self.overwrite(&data, old, span).map(|()| old),
+            None => {
+                self.append(data, Span::of(root, &root.accessors[near]).map_or(0, |s| s.buffer))
+            }
+        }
+    }
+
+    fn overwrite(&mut self, data: &Encoded, accessor: usize, span: Span) -> Result<(), Problem> {
+        let places = self.buffer(span.buffer)?[span.start..span.end].chunks_mut(span.stride);
+        for (place, element) in places.zip(data.bytes.chunks_exact(span.element_size)) {
+            place[..element.len()].copy_from_slice(element);
+        }
+        let accessor = &mut self.json["accessors"][accessor];
+        for (bound, pick) in [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)] {
+            if let Some(stated) = accessor.get_mut(bound) {
+                *stated = bounds(data, pick);
+            }
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, data: Encoded, buffer: usize) -> Result<usize, Problem> {
+        if let Some(&accessor) = self.appended.get(&data) {
+            return Ok(accessor);
+        }
+        let bytes = self.buffer(buffer)?;
+        let start = bytes.len().next_multiple_of(4);
+        bytes.resize(start, 0);
+        bytes.extend(&data.bytes);
+        self.json["buffers"][buffer]["byteLength"] = (start + data.bytes.len()).into();
+        let view = json!({
+            "buffer": buffer,
+            "byteOffset": start,
+            "byteLength": data.bytes.len(),
+            "target": ARRAY_BUFFER,
+        });
+        let mut accessor = json!({
+            "bufferView": self.push("bufferViews", view),
+            "componentType": data.component as u32,
+            "count": data.bytes.len() / (NUMBERS_PER_VERTEX * data.component.size()),
+            "type": "VEC4",
+        });
+        if data.normalized {
+            accessor["normalized"] = true.into();
+        }
+        let index = self.push("accessors", accessor);
+        self.appended.insert(data, index);
+        Ok(index)
+    }
+
+    /// Adds to one of the file's top-level lists, and returns the new item's number.
+    pub(super) fn push(&mut self, list: &str, item: Value) -> usize {
+        let mut items = match self.json[list].take() {
+            Value::Array(items) => items,
+            _ => Vec::new(),
+        };
+        items.push(item);
+        let index = items.len() - 1;
+        self.json[list] = items.into();
+        index
+    }
+
+    fn buffer(&mut self, index: usize) -> Result<&mut Vec<u8>, Problem> {
+        Ok(match self.buffers.entry(index) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.source.buffer(index)?.to_vec()),
+        })
+    }
+}
+
+fn bounds(data: &Encoded, pick: fn(f64, f64) -> f64) -> Value {
+    let elements = data.bytes.chunks_exact(NUMBERS_PER_VERTEX * data.component.size());
+    let elements = elements.map(|bytes| data.component.decode::<NUMBERS_PER_VERTEX>(bytes));
+    let extreme = elements.reduce(|a, b| std::array::from_fn(|at| pick(a[at], b[at])));
+    let number = |value: f64| match data.component {
+        Component::F32 => json!(value),
+        _ => json!(value as u32),
+    };
+    extreme.unwrap_or_default().into_iter().map(number).collect()
+}
+
+/// For each accessor, how many would notice a change to it: skinned parts, and any other use as
+/// a vertex attribute or in an animation.
+fn users(root: &Root, meshes: &[SkinnedMesh]) -> Vec<usize> {
+    let mut users = vec![0; root.accessors.len()];
+    let mut count = |accessor: usize| users.get_mut(accessor).into_iter().for_each(|n| *n += 1);
+    let mut is_skinned = vec![false; root.meshes.len()];
+    for skinned in meshes {
+        is_skinned[skinned.mesh] = true;
+        skinned.parts.iter().flat_map(|part| part.sets.as_flattened()).for_each(|&a| count(a));
+    }
+    for (mesh, is_skinned) in root.meshes.iter().zip(is_skinned) {
+        for (name, &accessor) in mesh.primitives.iter().flat_map(|each| &each.attributes) {
+            if !(is_skinned && super::primitive::is_skin_attribute(name)) {
+                count(accessor);
+            }
+        }
+    }
+    root.animations.iter().flat_map(|each| &each.samplers).for_each(|each| count(each.output));
+    users
+}
+
+/// For each accessor, whether it may share bytes with another. Interleaved ones share none.
+fn overlapped(root: &Root) -> Vec<bool> {
+    let located = root.accessors.iter().enumerate();
+    let mut spans: Vec<(usize, Span)> =
+        located.filter_map(|(index, accessor)| Some((index, Span::of(root, accessor)?))).collect();
+    spans.sort_by_key(|(_, span)| (span.buffer, span.start));
+    let mut overlapped = vec![false; root.accessors.len()];
+    let mut rest = &mut spans[..];
+    while let Some(&(_, first)) = rest.first() {
+        let mut end = first.end;
+        let touches = |(_, span): &&(usize, Span)| {
+            let touches = span.buffer == first.buffer && span.start < end;
+            end = end.max(span.end);
+            touches
+        };
+        let length = rest.iter().take_while(touches).count().max(1);
+        let run;
+        (run, rest) = rest.split_at_mut(length);
+        if length > 1 && !are_interleaved(run, first) {
+            run.iter().for_each(|&(index, _)| overlapped[index] = true);
+        }
+    }
+    overlapped
+}
+
+/// Whether spans that begin at or after `first` each keep to a lane of their own within its stride.
+fn are_interleaved(run: &mut [(usize, Span)], first: Span) -> bool {
+    let lane = |span: &Span| (span.start - first.start) % first.stride;
+    run.sort_by_key(|(_, span)| lane(span));
+    let limits = run.iter().skip(1).map(|(_, next)| lane(next)).chain([first.stride]);
+    run.iter().zip(limits).all(|((_, span), limit)| {
+        span.stride == first.stride && span.element_size <= limit - lane(span)
+    })
+}
