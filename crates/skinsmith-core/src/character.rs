@@ -1,6 +1,6 @@
 //! The plain data that a host hands over.
 
-use crate::{Known, Skeleton, Skin, Unknown};
+use crate::{Geometry, Known, Skeleton, Skin, Unknown};
 
 bitflags::bitflags! {
     /// Kinds of data: what a host can supply, what a check needs, and what a command asks for.
@@ -62,5 +62,14 @@ impl Default for Character {
             rounding: 0.0,
             unread: Vec::new(),
         }
+    }
+}
+
+impl Character {
+    /// The skins on polygon meshes and the `chosen` ones, in order.
+    pub fn meshes_and(&self, chosen: &[usize]) -> impl Iterator<Item = usize> {
+        (0..self.skins.len()).filter(move |skin| {
+            self.skins[*skin].geometry == Geometry::Mesh || chosen.contains(skin)
+        })
     }
 }

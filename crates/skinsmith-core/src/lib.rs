@@ -6,19 +6,34 @@
 
 #![forbid(unsafe_code)]
 
+pub mod affected;
+pub mod blocks;
 mod character;
+pub mod components;
+mod disjoint;
 mod edit;
+pub mod falloff;
 mod history;
 mod index;
 mod known;
 mod label;
 pub mod limits;
 mod mesh;
+pub mod names;
 mod poses;
+pub mod profile;
+pub mod prune;
+pub mod rig;
 mod skeleton;
 mod skin;
 pub mod skinning;
+pub mod spatial;
+pub mod surface;
+mod tolerances;
+pub mod transfer;
+pub mod validate;
 mod weights;
+pub mod wording;
 
 pub use character::{Character, Data, UpAxis};
 pub use edit::{Changes, Edit};
@@ -30,6 +45,7 @@ pub use mesh::{Mesh, UvSet};
 pub use poses::{Pose, Poses};
 pub use skeleton::{Joint, RotateOrder, Skeleton};
 pub use skin::{Geometry, Influence, Method, Normalization, Skin, StrayWeight};
+pub use tolerances::{ToleranceError, Tolerances};
 pub use weights::{Entry, Row, Weights};
 
 pub type Matrix = nalgebra::Matrix4<f64>;

@@ -1,6 +1,6 @@
 //! Joints, and other transforms that act as influences.
 
-use nalgebra::Rotation3;
+use nalgebra::{Matrix3, Rotation3};
 
 use crate::{JointIndex, Known, Label, Matrix, Vector};
 
@@ -23,6 +23,11 @@ impl RotateOrder {
         orders.get(usize::try_from(value).ok()?).copied()
     }
 
+    /// The one angle, from 0 to 180 degrees, that these three turn through.
+    pub fn angle(self, degrees: Vector) -> f64 {
+        angle_between(self.rotation(degrees).matrix(), &Matrix3::identity())
+    }
+
     /// The rotation that these angles about X, Y and Z, in degrees, make in this order.
     pub fn rotation(self, degrees: Vector) -> Rotation3<f64> {
         let x = Rotation3::from_axis_angle(&Vector::x_axis(), degrees.x.to_radians());
@@ -37,6 +42,12 @@ impl RotateOrder {
             Self::Zyx => x * y * z,
         }
     }
+}
+
+/// In degrees, between two sets of unit axes. Unlike an arc cosine, it is exact near 0.
+pub(crate) fn angle_between(a: &Matrix3<f64>, b: &Matrix3<f64>) -> f64 {
+    let half_chord = (a - b).norm() / 8.0_f64.sqrt();
+    2.0 * half_chord.min(1.0).asin().to_degrees()
 }
 
 #[derive(Clone, Debug)]

@@ -1,8 +1,10 @@
 //! One skin cluster, and the shape that it deforms.
 
+use rustc_hash::FxHashMap;
+
 use crate::{
-    History, InfluenceIndex, JointIndex, Known, Matrix, Mesh, PointIndex, Position, Unknown,
-    Weights,
+    History, InfluenceIndex, JointIndex, Known, Matrix, Mesh, PointIndex, Position, Tolerances,
+    Unknown, Weights,
 };
 
 /// The kind of shape, and how its components map to a [`PointIndex`].
@@ -131,6 +133,24 @@ impl Skin {
 
     pub fn influence_of(&self, joint: JointIndex) -> Option<InfluenceIndex> {
         self.influences.iter().position(|each| each.joint == joint).map(InfluenceIndex::new)
+    }
+
+    pub fn influences_by_joint(&self) -> FxHashMap<JointIndex, InfluenceIndex> {
+        self.influence_indices().map(|influence| (self.joint(influence), influence)).collect()
+    }
+
+    /// Whether a row with this sum is not normalised, by the format's own rule if it has one.
+    #[inline]
+    pub fn sum_is_off(&self, point: PointIndex, sum: f64, tolerance: f64) -> bool {
+        match &self.format_sum_faults {
+            Some(faults) => faults.binary_search(&point).is_ok(),
+            None => (sum - 1.0).abs() > tolerance,
+        }
+    }
+
+    /// How far below 0 a weight may be. A format with rules of its own allows nothing.
+    pub fn weight_dust(&self, tolerances: &Tolerances) -> f64 {
+        if self.format_sum_faults.is_some() { 0.0 } else { tolerances.weight_dust }
     }
 
     pub fn is_member(&self, point: PointIndex) -> bool {

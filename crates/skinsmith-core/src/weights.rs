@@ -43,6 +43,12 @@ impl<'a> Row<'a> {
         self.values.iter().sum()
     }
 
+    /// Whether a weight is not finite, or negative by more than `dust`.
+    #[inline]
+    pub fn has_invalid_weight(self, dust: f64) -> bool {
+        self.values.iter().any(|value| !(-dust..f64::INFINITY).contains(value))
+    }
+
     #[inline]
     pub fn weight(self, influence: InfluenceIndex) -> f64 {
         self.influences.binary_search(&influence).map_or(0.0, |slot| self.values[slot])

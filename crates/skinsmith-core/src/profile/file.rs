@@ -1,0 +1,182 @@
+//! A profile as it is written in TOML.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+use wildmatch::WildMatch;
+
+use super::{Profile, Waiver};
+use crate::validate::{Severity, find_check};
+
+const VERSION: i64 = 1;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct ProfileError {
+    pub line: usize,
+    pub cause: String,
+}
+
+/// One file, before it is laid over the profile that it extends.
+pub struct ProfileFile<'a> {
+    text: &'a str,
+    content: Content,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Content {
+    extends: Option<String>,
+    #[serde(default)]
+    description: String,
+    #[serde(rename = "version")]
+    _version: i64,
+    #[serde(default)]
+    limits: Limits,
+    #[serde(default)]
+    tolerances: BTreeMap<Spanned<String>, f64>,
+    #[serde(default)]
+    checks: BTreeMap<Spanned<String>, Level>,
+    #[serde(default)]
+    joints: Joints,
+    #[serde(default)]
+    waivers: Vec<WaiverEntry>,
+}
+
+/// Read first and alone, since a later version may have keys that this one rejects.
+#[derive(Deserialize)]
+struct Header {
+    version: Option<Spanned<i64>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Limits {
+    max_influences: Option<usize>,
+    triangles: Option<usize>,
+    triangles_per_mesh: Option<usize>,
+    warn_at_triangle_limit: Option<bool>,
+    joints_per_mesh: Option<usize>,
+    linear_skinning: Option<bool>,
+    unit_scale: Option<bool>,
+    root_at_origin: Option<bool>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Error,
+    Warning,
+    Note,
+    Off,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Joints {
+    required: Vec<String>,
+    optional: Vec<String>,
+    extra: Vec<String>,
+    support: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WaiverEntry {
+    check: Spanned<String>,
+    node: String,
+    reason: Spanned<String>,
+}
+
+fn error_at(text: &str, offset: usize, cause: impl ToString) -> ProfileError {
+    let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+    ProfileError { line, cause: cause.to_string() }
+}
+
+impl<'a> ProfileFile<'a> {
+    pub fn parse(text: &'a str) -> Result<Self, ProfileError> {
+        let located = |error: toml::de::Error| {
+            error_at(text, error.span().map_or(0, |span| span.start), error.message())
+        };
+        match toml::from_str::<Header>(text).map_err(located)?.version {
+            Some(version) if *version.get_ref() != VERSION => {
+                let cause =
+                    format!("this skinsmith reads profiles of version {VERSION}, not {version}.");
+                Err(error_at(text, version.span().start, cause))
+            }
+            _ => Ok(Self { text, content: toml::from_str(text).map_err(located)? }),
+        }
+    }
+
+    /// A built-in profile's name, or a path from this file's folder.
+    pub fn extends(&self) -> Option<&str> {
+        self.content.extends.as_deref()
+    }
+
+    pub fn description(&self) -> &str {
+        &self.content.description
+    }
+
+    /// Values replace those of `profile`. Joint lists and waivers add to its own.
+    pub fn lay_over(self, mut profile: Profile) -> Result<Profile, ProfileError> {
+        let Content { limits, tolerances, checks, joints, waivers, .. } = self.content;
+        let at = |key: &Spanned<String>, cause: &dyn ToString| {
+            error_at(self.text, key.span().start, cause.to_string())
+        };
+        let check_id = |key: &Spanned<String>| {
+            find_check(key.get_ref()).map(|check| check.id).map_err(|error| at(key, &error))
+        };
+
+        let old = &profile.limits;
+        profile.limits = super::Limits {
+            max_influences: limits.max_influences.unwrap_or(old.max_influences),
+            triangles: limits.triangles.unwrap_or(old.triangles),
+            triangles_per_mesh: limits.triangles_per_mesh.unwrap_or(old.triangles_per_mesh),
+            warn_at_triangle_limit: limits
+                .warn_at_triangle_limit
+                .unwrap_or(old.warn_at_triangle_limit),
+            joints_per_mesh: limits.joints_per_mesh.unwrap_or(old.joints_per_mesh),
+            linear_skinning: limits.linear_skinning.unwrap_or(old.linear_skinning),
+            unit_scale: limits.unit_scale.unwrap_or(old.unit_scale),
+            root_at_origin: limits.root_at_origin.unwrap_or(old.root_at_origin),
+        };
+        for (name, value) in &tolerances {
+            profile.tolerances.set(name.get_ref(), *value).map_err(|error| at(name, &error))?;
+        }
+        for (id, level) in &checks {
+            let severity = match level {
+                Level::Error => Some(Severity::Error),
+                Level::Warning => Some(Severity::Warning),
+                Level::Note => Some(Severity::Note),
+                Level::Off => None,
+            };
+            profile.severities.insert(check_id(id)?, severity);
+        }
+
+        // A joint that is listed again moves to its new list.
+        let lists = &mut profile.joints;
+        let added = [joints.required, joints.optional, joints.extra, joints.support];
+        for (list, names) in
+            [&mut lists.required, &mut lists.optional, &mut lists.extra, &mut lists.support]
+                .into_iter()
+                .zip(&added)
+        {
+            for name in added.iter().flatten() {
+                list.remove(name);
+            }
+            list.extend(names.iter().cloned());
+        }
+        for WaiverEntry { check, node, reason } in waivers {
+            if reason.get_ref().trim().is_empty() {
+                return Err(at(&reason, &"a waiver needs a reason."));
+            }
+            profile.waivers.push(Waiver {
+                check: check_id(&check)?,
+                node: WildMatch::new(&node),
+                reason: reason.into_inner(),
+            });
+        }
+        Ok(profile)
+    }
+}

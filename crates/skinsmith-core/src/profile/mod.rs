@@ -1,0 +1,148 @@
+//! The rules that a character is held to. docs/profiles.md describes the file format.
+
+mod file;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wildmatch::WildMatch;
+
+pub use file::{ProfileError, ProfileFile};
+
+use crate::validate::{Check, Finding, Severity};
+use crate::{Tolerances, names};
+
+/// Each built-in profile's name and text.
+pub const BUILT_IN: [(&str, &str); 10] = [
+    ("default", include_str!("builtin/default.toml")),
+    ("sansar", include_str!("builtin/sansar.toml")),
+    ("sansar-clothing", include_str!("builtin/sansar-clothing.toml")),
+    ("sansar-hair", include_str!("builtin/sansar-hair.toml")),
+    ("unity", include_str!("builtin/unity.toml")),
+    ("unreal", include_str!("builtin/unreal.toml")),
+    ("godot", include_str!("builtin/godot.toml")),
+    ("roblox", include_str!("builtin/roblox.toml")),
+    ("second-life", include_str!("builtin/second-life.toml")),
+    ("gltf", include_str!("builtin/gltf.toml")),
+];
+
+/// A name at least this much like a listed one may be a misspelling of it.
+const MISSPELLING: f64 = 0.75;
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    pub name: String,
+    pub limits: Limits,
+    pub tolerances: Tolerances,
+    /// By check id. `None` switches the check off.
+    pub severities: BTreeMap<&'static str, Option<Severity>>,
+    pub joints: JointLists,
+    pub waivers: Vec<Waiver>,
+}
+
+/// 0 means no limit.
+#[derive(Clone, Debug, Default)]
+pub struct Limits {
+    pub max_influences: usize,
+    /// Over all the skinned meshes.
+    pub triangles: usize,
+    pub triangles_per_mesh: usize,
+    pub warn_at_triangle_limit: bool,
+    pub joints_per_mesh: usize,
+    pub linear_skinning: bool,
+    pub unit_scale: bool,
+    pub root_at_origin: bool,
+}
+
+/// Bare joint names.
+#[derive(Clone, Debug, Default)]
+pub struct JointLists {
+    pub required: BTreeSet<String>,
+    pub optional: BTreeSet<String>,
+    pub extra: BTreeSet<String>,
+    pub support: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JointClass {
+    Allowed,
+    Extra,
+    Support,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    pub check: &'static str,
+    pub node: WildMatch,
+    pub reason: String,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            name: "default".to_owned(),
+            limits: Limits { max_influences: 4, ..Limits::default() },
+            tolerances: Tolerances::default(),
+            severities: BTreeMap::new(),
+            joints: JointLists::default(),
+            waivers: Vec::new(),
+        }
+    }
+}
+
+impl Profile {
+    /// `None` when the check is off.
+    pub fn severity(&self, check: &Check) -> Option<Severity> {
+        self.severities.get(check.id).copied().unwrap_or(Some(check.severity))
+    }
+
+    /// The reason of a waiver that covers the finding's own node, or every node that it blames.
+    pub fn waiver(&self, finding: &Finding) -> Option<&str> {
+        let covers = |waiver: &&Waiver| {
+            let matches = |node: &String| {
+                [node, names::leaf(node), names::bare(node)]
+                    .iter()
+                    .any(|name| waiver.node.matches(name))
+            };
+            let is_about_node = finding.skin.is_some() || finding.nodes.len() <= 1;
+            waiver.check == finding.check
+                && ((is_about_node && matches(&finding.node))
+                    || (!finding.nodes.is_empty() && finding.nodes.iter().all(matches)))
+        };
+        self.waivers.iter().find(covers).map(|waiver| waiver.reason.as_str())
+    }
+}
+
+impl JointLists {
+    /// Whether the lists describe a whole skeleton, so that any other joint is unknown.
+    pub fn is_complete(&self) -> bool {
+        !self.required.is_empty() || !self.optional.is_empty()
+    }
+
+    pub fn class(&self, path: &str) -> JointClass {
+        let name = names::bare(path);
+        if self.required.contains(name) || self.optional.contains(name) {
+            JointClass::Allowed
+        } else if self.extra.contains(name) {
+            JointClass::Extra
+        } else if self.support.contains(name) {
+            JointClass::Support
+        } else if self.is_complete() {
+            JointClass::Unknown
+        } else {
+            JointClass::Allowed
+        }
+    }
+
+    /// The listed name that an unknown joint's looks like a misspelling of. A name that the
+    /// skeleton already uses can't be the one that was meant.
+    pub fn intended_name(&self, path: &str, is_present: impl Fn(&str) -> bool) -> Option<&str> {
+        let listed =
+            [&self.required, &self.optional, &self.extra, &self.support].into_iter().flatten();
+        let scored =
+            listed.filter(|name| !is_present(name)).map(|name| (names::likeness(path, name), name));
+        let (likeness, name) =
+            scored.reduce(|best, each| if each.0 > best.0 { each } else { best })?;
+        (likeness >= MISSPELLING).then_some(name)
+    }
+}

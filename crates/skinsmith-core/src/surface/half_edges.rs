@@ -1,0 +1,197 @@
+//! Adjacency for any polygon mesh, manifold or not.
+//!
+//! A corner stands for the half-edge that runs from its point to the next point of its face.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use crate::Mesh;
+use crate::blocks::find_all;
+
+const BORDER: u32 = u32::MAX;
+const TANGLED: u32 = u32::MAX - 1;
+const COLLAPSED: u32 = u32::MAX - 2;
+const GRAIN: usize = 16_384;
+/// Up to this many half-edges at a point, scanning them beats sorting them.
+const SCAN_LIMIT: usize = 16;
+
+/// What lies across a half-edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Twin {
+    /// One other face, wound the same way.
+    Corner(u32),
+    Border,
+    /// Two or more other faces, or one whose normal is opposite.
+    Tangled,
+    /// The face repeats a point, so it has no place in the surface.
+    Collapsed,
+}
+
+/// A half-edge as seen from the point where it starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Spoke {
+    pub to: u32,
+    pub corner: u32,
+}
+
+pub struct HalfEdges<'a> {
+    pub mesh: Cow<'a, Mesh>,
+    faces: Vec<u32>,
+    twins: Vec<u32>,
+    spoke_offsets: Vec<u32>,
+    /// Sorted by `to` at a point that has more than `SCAN_LIMIT`.
+    spokes: Vec<Spoke>,
+}
+
+/// Each corner of a face, with its point and the next.
+#[inline]
+fn sides(mesh: &Mesh, face: usize) -> impl Iterator<Item = (usize, u32, u32)> {
+    let span = mesh.span(face);
+    let (start, end) = (span.start, span.end);
+    span.map(move |corner| {
+        let next = if corner + 1 == end { start } else { corner + 1 };
+        (corner, mesh.corners[corner], mesh.corners[next])
+    })
+}
+
+impl<'a> HalfEdges<'a> {
+    pub fn new(mesh: Cow<'a, Mesh>, point_count: usize) -> Self {
+        let is_whole = |face: &usize| {
+            mesh.span(*face).len() > 2 && sides(&mesh, *face).all(|(_, from, to)| from != to)
+        };
+        let mut faces = Vec::with_capacity(mesh.corners.len());
+        let mut twins = vec![0; mesh.corners.len()];
+        // Counts start two places up, so that filling the spokes leaves the offsets in place.
+        let mut spoke_offsets = vec![0_u32; point_count + 2];
+        for face in 0..mesh.face_count() {
+            faces.resize(mesh.span(face).end, face as u32);
+            if is_whole(&face) {
+                mesh.face(face).iter().for_each(|&point| spoke_offsets[point as usize + 2] += 1);
+            } else {
+                twins[mesh.span(face)].fill(COLLAPSED);
+            }
+        }
+        let mut crowded = Vec::new();
+        for point in 0..point_count {
+            if spoke_offsets[point + 2] as usize > SCAN_LIMIT {
+                crowded.push(point);
+            }
+            spoke_offsets[point + 2] += spoke_offsets[point + 1];
+        }
+        let mut spokes = vec![Spoke::default(); spoke_offsets[point_count + 1] as usize];
+        for face in (0..mesh.face_count()).filter(is_whole) {
+            for (corner, from, to) in sides(&mesh, face) {
+                let slot = &mut spoke_offsets[from as usize + 1];
+                spokes[*slot as usize] = Spoke { to, corner: corner as u32 };
+                *slot += 1;
+            }
+        }
+        for point in crowded {
+            let span = spoke_offsets[point] as usize..spoke_offsets[point + 1] as usize;
+            spokes[span].sort_by_key(|spoke| spoke.to);
+        }
+
+        let mut half_edges = Self { mesh, faces, twins: Vec::new(), spoke_offsets, spokes };
+        twins.par_iter_mut().enumerate().with_min_len(GRAIN).for_each(|(corner, twin)| {
+            if *twin != COLLAPSED {
+                let [from, to] = half_edges.ends(corner as u32);
+                *twin = match (half_edges.between(from, to).0, half_edges.between(to, from)) {
+                    (1, (0, _)) => BORDER,
+                    (1, (1, opposite)) => opposite,
+                    _ => TANGLED,
+                };
+            }
+        });
+        half_edges.twins = twins;
+        half_edges
+    }
+
+    #[inline]
+    pub fn face(&self, corner: u32) -> usize {
+        self.faces[corner as usize] as usize
+    }
+
+    #[inline]
+    pub fn point(&self, corner: u32) -> u32 {
+        self.mesh.corners[corner as usize]
+    }
+
+    #[inline]
+    pub fn next(&self, corner: u32) -> u32 {
+        let face = self.face(corner);
+        if corner + 1 == self.mesh.face_offsets[face + 1] {
+            self.mesh.face_offsets[face]
+        } else {
+            corner + 1
+        }
+    }
+
+    #[inline]
+    pub fn previous(&self, corner: u32) -> u32 {
+        let face = self.face(corner);
+        (if corner == self.mesh.face_offsets[face] {
+            self.mesh.face_offsets[face + 1]
+        } else {
+            corner
+        }) - 1
+    }
+
+    /// The points where the half-edge starts and ends.
+    #[inline]
+    pub fn ends(&self, corner: u32) -> [u32; 2] {
+        [self.point(corner), self.point(self.next(corner))]
+    }
+
+    #[inline]
+    pub fn twin(&self, corner: u32) -> Twin {
+        match self.twins[corner as usize] {
+            BORDER => Twin::Border,
+            TANGLED => Twin::Tangled,
+            COLLAPSED => Twin::Collapsed,
+            opposite => Twin::Corner(opposite),
+        }
+    }
+
+    /// The corners of a face.
+    #[inline]
+    pub fn corners(&self, face: usize) -> std::ops::Range<u32> {
+        self.mesh.face_offsets[face]..self.mesh.face_offsets[face + 1]
+    }
+
+    pub fn is_collapsed(&self, face: usize) -> bool {
+        self.corners(face).next().is_none_or(|corner| self.twin(corner) == Twin::Collapsed)
+    }
+
+    pub fn corners_where(&self, test: impl Fn(Twin) -> bool + Sync) -> Vec<u32> {
+        find_all(self.twins.len(), |corner| test(self.twin(corner as u32)))
+    }
+
+    /// The half-edges that start at a point: one for each face around it.
+    #[inline]
+    pub fn spokes(&self, point: u32) -> &[Spoke] {
+        let point = point as usize;
+        &self.spokes[self.spoke_offsets[point] as usize..self.spoke_offsets[point + 1] as usize]
+    }
+
+    /// The points that share an edge with this one. One may come twice.
+    pub fn neighbours(&self, point: u32) -> impl Iterator<Item = u32> + '_ {
+        self.spokes(point)
+            .iter()
+            .flat_map(|spoke| [spoke.to, self.point(self.previous(spoke.corner))])
+    }
+
+    /// How many half-edges run from one point to another, and one of them if any does.
+    #[inline]
+    pub fn between(&self, from: u32, to: u32) -> (usize, u32) {
+        let spokes = self.spokes(from);
+        if spokes.len() > SCAN_LIMIT {
+            let start = spokes.partition_point(|spoke| spoke.to < to);
+            let count = spokes[start..].partition_point(|spoke| spoke.to == to);
+            return (count, spokes.get(start).map_or(0, |spoke| spoke.corner));
+        }
+        spokes.iter().fold((0, 0), |(count, corner), spoke| {
+            if spoke.to == to { (count + 1, spoke.corner) } else { (count, corner) }
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! The points and faces of several skins as one surface, so that a question about space or
+//! adjacency can reach from one mesh into another.
+
+mod half_edges;
+mod seams;
+mod symmetry_walk;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use half_edges::{HalfEdges, Twin};
+pub use seams::Seams;
+pub use symmetry_walk::TopologicalMirror;
+
+use crate::blocks::find_all;
+use crate::spatial::BoxTree;
+use crate::{Character, Mesh, PointIndex, Position};
+
+/// How many points at one position are compared with each other. It keeps a mesh that has
+/// collapsed to a point from taking quadratic time.
+pub const MOST_COINCIDENT: usize = 32;
+
+/// Where one skin lies in a [`Surface`].
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// A position in [`Character::skins`].
+    pub skin: usize,
+    pub points: Range<u32>,
+    /// Empty when the faces are not known.
+    pub faces: Range<usize>,
+}
+
+/// Points and faces are numbered through all the parts.
+pub struct Surface<'a> {
+    pub parts: Vec<Part>,
+    pub points: Cow<'a, [Position]>,
+    pub tree: BoxTree,
+    /// Where a format splits vertices at seams, these faces use the first of the copies.
+    pub half_edges: HalfEdges<'a>,
+    /// For each point, the first of its copies. Empty when no part is split at seams.
+    welded: Vec<u32>,
+}
+
+impl<'a> Surface<'a> {
+    /// The surface of those `skins`, given in ascending order, whose points are known.
+    pub fn new(character: &'a Character, skins: impl IntoIterator<Item = usize>) -> Self {
+        let mut parts: Vec<Part> = Vec::new();
+        let mut pieces: Vec<(&[Position], Option<&Mesh>)> = Vec::new();
+        for skin in skins {
+            let Ok(points) = &character.skins[skin].points else { continue };
+            let mesh = character.skins[skin].mesh.as_ref().ok();
+            let (point, face) =
+                parts.last().map_or((0, 0), |last| (last.points.end, last.faces.end));
+            let faces = face..face + mesh.map_or(0, Mesh::face_count);
+            parts.push(Part { skin, points: point..point + points.len() as u32, faces });
+            pieces.push((points, mesh));
+        }
+        let points = match pieces[..] {
+            [(points, _)] => Cow::Borrowed(points),
+            _ => pieces.iter().flat_map(|piece| piece.0).copied().collect(),
+        };
+        let (tree, (half_edges, welded)) = rayon::join(
+            || BoxTree::of_points(&points),
+            || {
+                let welded = weld(&parts, &pieces);
+                (HalfEdges::new(join_faces(&parts, &pieces, &welded), points.len()), welded)
+            },
+        );
+        Self { parts, points, tree, half_edges, welded }
+    }
+
+    pub fn part_of_skin(&self, skin: usize) -> Option<&Part> {
+        self.parts
+            .binary_search_by_key(&skin, |part| part.skin)
+            .ok()
+            .map(|index| &self.parts[index])
+    }
+
+    /// The part that holds a point, and the point's number in its own skin.
+    #[inline]
+    pub fn locate(&self, point: u32) -> (&Part, PointIndex) {
+        let part = &self.parts[self.parts.partition_point(|part| part.points.end <= point)];
+        (part, PointIndex(point - part.points.start))
+    }
+
+    #[inline]
+    pub fn position(&self, point: u32) -> &Position {
+        &self.points[point as usize]
+    }
+
+    /// The point that stands for this one in the faces: itself, unless it is a copy at a seam.
+    #[inline]
+    pub fn welded(&self, point: u32) -> u32 {
+        self.welded.get(point as usize).copied().unwrap_or(point)
+    }
+
+    /// The points of a part that pass `test`, by their numbers in the skin, ascending.
+    pub fn find_points(
+        &self,
+        part: &Part,
+        test: impl Fn(u32, &Position) -> bool + Sync,
+    ) -> Vec<u32> {
+        let items = self.tree.items();
+        let all_placed = items.len() == self.points.len();
+        if !all_placed || part.points.len() * 4 < items.len() {
+            let test = |point: u32| test(point, self.position(point));
+            return find_all(part.points.len(), |point| test(part.points.start + point as u32));
+        }
+        // In the tree's order each query follows much the same branches as the last.
+        let passes = |index: usize| {
+            part.points.contains(&items[index].id) && test(items[index].id, &items[index].position)
+        };
+        let mut found = find_all(items.len(), passes);
+        found.iter_mut().for_each(|index| *index = items[*index as usize].id - part.points.start);
+        found.par_sort_unstable();
+        found
+    }
+
+    /// The points where a gap could open, ascending: those on a border, and copies at a seam.
+    fn border_points(&self) -> Vec<u32> {
+        let mut is_border = vec![false; self.points.len()];
+        for corner in self.half_edges.corners_where(|twin| twin == Twin::Border) {
+            self.half_edges.ends(corner).iter().for_each(|&point| is_border[point as usize] = true);
+        }
+        for (point, &first) in
+            self.welded.iter().enumerate().filter(|each| each.0 != *each.1 as usize)
+        {
+            is_border[point] = true;
+            is_border[first as usize] = true;
+        }
+        find_all(is_border.len(), |point| is_border[point])
+    }
+}
+
+fn weld(parts: &[Part], pieces: &[(&[Position], Option<&Mesh>)]) -> Vec<u32> {
+    let is_split = |mesh: &Option<&Mesh>| mesh.is_some_and(|mesh| mesh.split_at_seams);
+    if !pieces.iter().any(|piece| is_split(&piece.1)) {
+        return Vec::new();
+    }
+    let mut welded = Vec::new();
+    for (part, (points, mesh)) in parts.iter().zip(pieces) {
+        if !is_split(mesh) {
+            welded.extend(part.points.clone());
+            continue;
+        }
+        let mut firsts = FxHashMap::with_capacity_and_hasher(points.len(), Default::default());
+        // Adding 0 turns -0 into 0, so that equal positions have equal bits.
+        let bits =
+            |point: &Position| [point.x, point.y, point.z].map(|value| (value + 0.0).to_bits());
+        welded.extend(
+            part.points
+                .clone()
+                .zip(*points)
+                .map(|(id, point)| *firsts.entry(bits(point)).or_insert(id)),
+        );
+    }
+    welded
+}
+
+fn join_faces<'a>(
+    parts: &[Part],
+    pieces: &[(&[Position], Option<&'a Mesh>)],
+    welded: &[u32],
+) -> Cow<'a, Mesh> {
+    if let ([(_, Some(mesh))], []) = (pieces, welded) {
+        return Cow::Borrowed(mesh);
+    }
+    let mut joined = Mesh::default();
+    for (part, mesh) in parts.iter().zip(pieces).filter_map(|(part, piece)| Some((part, piece.1?)))
+    {
+        let base = joined.corners.len() as u32;
+        joined.face_offsets.extend(mesh.face_offsets[1..].iter().map(|offset| base + offset));
+        let points = mesh.corners.iter().map(|point| part.points.start + point);
+        joined
+            .corners
+            .extend(points.map(|point| welded.get(point as usize).copied().unwrap_or(point)));
+    }
+    Cow::Owned(joined)
+}

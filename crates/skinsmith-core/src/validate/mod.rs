@@ -1,0 +1,243 @@
+//! Checking a character. To add a check, write its [`Check`] beside its kind and list it in
+//! [`CHECKS`].
+
+mod engine;
+mod geometry;
+mod history;
+mod labels;
+mod manifold;
+mod mirrored_joints;
+mod pose;
+mod report;
+mod scene;
+mod symmetry;
+mod weight_pairs;
+mod weights;
+
+use rayon::prelude::*;
+
+pub use report::{FileReport, Finding, NotChecked, Report, Severity, Waived};
+
+use crate::names::{self, NameError};
+use crate::profile::Profile;
+use crate::surface::TopologicalMirror;
+use crate::{Character, Data, Geometry, Known, Unknown};
+use scene::{Scene, Subject};
+
+pub const CHECKS: &[Check] = &[
+    manifold::NONMANIFOLD_VERTICES,
+    manifold::NONMANIFOLD_EDGES,
+    manifold::LAMINA_FACES,
+    geometry::OVERLAPPING_VERTICES,
+    symmetry::WORLD_SYMMETRY,
+    symmetry::TOPOLOGICAL_SYMMETRY,
+    geometry::DEGENERATE_FACES,
+    geometry::DEGENERATE_EDGES,
+    geometry::DEGENERATE_UVS,
+    geometry::NGONS,
+    geometry::UNNAMED_UV_SETS,
+    history::HISTORY_MESHES,
+    history::HISTORY_NODES,
+    history::OUTPUT_TWEAKS,
+    history::BASE_TWEAKS,
+    history::TWEAK_NODE,
+    history::OUTPUT_MATCHES_BASE,
+    history::MULTIPLE_SKINS,
+    pose::UP_AXIS,
+    pose::FACING,
+    pose::BIND_POSE,
+    pose::GEOMETRY_TRANSFORM,
+    pose::STUB_ORIENT,
+    pose::JOINT_ROTATION,
+    mirrored_joints::STUB_PAIRS,
+    labels::JOINT_LABELS,
+    labels::DUPLICATE_LABELS,
+    labels::LABEL_PAIRS,
+    labels::CENTER_JOINTS,
+    mirrored_joints::MIRRORED_POSITIONS,
+    mirrored_joints::MIRRORED_ROTATIONS,
+    mirrored_joints::MIRRORED_ROTATE_ORDERS,
+    weights::MAX_INFLUENCES,
+    weights::UNWEIGHTED_VERTICES,
+    weights::WEIGHT_SUMS,
+    weights::INVALID_WEIGHTS,
+    weight_pairs::WEIGHT_SYMMETRY,
+    weight_pairs::SEAM_WEIGHTS,
+    engine::UNKNOWN_JOINTS,
+    engine::MISSING_JOINTS,
+    engine::SUPPORT_WEIGHTS,
+    engine::EXTRA_WEIGHTS,
+    engine::SKINNING_METHOD,
+    engine::TRIANGLE_BUDGET,
+    engine::JOINT_BUDGET,
+    engine::JOINT_SCALE,
+    engine::ROOT_POSITION,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Group {
+    Mesh,
+    History,
+    Skeleton,
+    Weights,
+    /// Runs only when a profile gives it a rule.
+    Profile,
+}
+
+pub struct Check {
+    pub id: &'static str,
+    pub group: Group,
+    /// What a profile that says nothing gives it.
+    pub severity: Severity,
+    pub needs: Data,
+    /// What holds when it passes.
+    pub about: &'static str,
+    run: Run,
+}
+
+/// A finding, or a node that could not be checked.
+type Verdict = Result<Finding, (String, Unknown)>;
+
+#[derive(Clone, Copy)]
+enum Run {
+    /// Once for each polygon mesh.
+    Mesh(fn(Subject) -> Known<Vec<Finding>>),
+    /// Once for each skin, on any kind of shape.
+    Skin(fn(Subject) -> Known<Vec<Finding>>),
+    /// Once for the whole character.
+    Rig(fn(&Scene) -> Vec<Verdict>),
+}
+
+pub fn find_check(id: &str) -> Result<&'static Check, NameError> {
+    let id = names::find("check", id, CHECKS.iter().map(|check| check.id))?;
+    Ok(CHECKS.iter().find(|check| check.id == id).unwrap_or(&CHECKS[0]))
+}
+
+/// The checks that a profile runs, each with its severity there.
+pub fn active_checks(profile: &Profile) -> impl Iterator<Item = (&'static Check, Severity)> {
+    let has_rule = |check: &&Check| engine::has_rule(check, profile);
+    CHECKS.iter().filter(has_rule).filter_map(|check| Some((check, profile.severity(check)?)))
+}
+
+/// The data that a profile's checks need.
+pub fn needed_data(profile: &Profile) -> Data {
+    // Strays are looked for where a format can hold them, but no check depends on that.
+    let strays = |check: &Check| {
+        if check.id == weights::INVALID_WEIGHTS.id { Data::STRAY_WEIGHTS } else { Data::empty() }
+    };
+    active_checks(profile).fold(Data::empty(), |all, (check, _)| all | check.needs | strays(check))
+}
+
+/// Checks the `chosen` skins and their joints. The character's other polygon meshes are looked at
+/// only as partners, for symmetry and seams.
+pub fn validate(character: &Character, chosen: &[usize], profile: &Profile) -> FileReport {
+    let checks: Vec<_> = active_checks(profile).collect();
+    let runnable =
+        checks.iter().map(|each| each.0).filter(|check| character.supplied.contains(check.needs));
+    let scene = Scene::new(character, chosen, profile, &runnable.collect::<Vec<_>>());
+    let verdicts: Vec<_> =
+        checks.par_iter().with_max_len(1).map(|(check, _)| run(check, &scene)).collect();
+
+    let shapes = scene.shapes().map(|subject| subject.skin.shape.clone()).collect();
+    let mut report = FileReport { profile: profile.name.clone(), shapes, ..FileReport::default() };
+    for (&(check, severity), verdicts) in checks.iter().zip(verdicts) {
+        if verdicts.is_empty() {
+            report.passed.push(check.id);
+        }
+        record(&mut report, check, severity, verdicts, profile);
+    }
+    for (node, reason) in &character.unread {
+        let (node, reason) = (node.clone(), reason.to_string());
+        report.not_checked.push(NotChecked {
+            check: "all",
+            nodes: vec![node.clone()],
+            node,
+            reason,
+        });
+    }
+    report.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    report
+}
+
+fn run(check: &Check, scene: &Scene) -> Vec<Verdict> {
+    let skipped = |reason: &str| vec![Err((String::new(), Unknown::because(reason)))];
+    if !scene.character.supplied.contains(check.needs) {
+        return skipped(missing_from_format(check.needs - scene.character.supplied));
+    }
+    if check.id == symmetry::TOPOLOGICAL_SYMMETRY.id {
+        scene
+            .topological_mirror
+            .get_or_init(|| TopologicalMirror::new(&scene.surface, scene.tolerances.symmetry));
+    }
+    let is_mesh = |subject: &Subject| subject.skin.geometry == Geometry::Mesh;
+    let (subjects, logic): (Vec<Subject>, _) = match check.run {
+        Run::Rig(_) if scene.chosen.is_empty() => {
+            return skipped("there is no skinned polygon mesh");
+        }
+        Run::Rig(logic) => return logic(scene),
+        Run::Mesh(logic) => (scene.shapes().filter(is_mesh).collect(), logic),
+        Run::Skin(logic) => (scene.skins().collect(), logic),
+    };
+    if subjects.is_empty() {
+        return skipped("there is no skinned polygon mesh");
+    }
+    let verdicts = |subject: Subject| match logic(subject) {
+        Ok(findings) => findings.into_iter().map(Ok).collect(),
+        Err(reason) => vec![Err((subject.skin.shape.clone(), reason))],
+    };
+    subjects.into_par_iter().flat_map_iter(verdicts).collect()
+}
+
+fn missing_from_format(missing: Data) -> &'static str {
+    let reasons = [
+        (Data::HISTORY, "this format holds no construction history"),
+        (Data::LABELS, "this format holds no joint labels"),
+        (Data::CHANNELS, "this format holds no rotate, orient or rotate order channels"),
+        (Data::GEOMETRY_TRANSFORM, "this format ignores a skinned mesh's transform"),
+    ];
+    let found = reasons.into_iter().find(|each| missing.intersects(each.0));
+    found.map_or("this format doesn't hold the data", |each| each.1)
+}
+
+fn record(
+    report: &mut FileReport,
+    check: &Check,
+    severity: Severity,
+    verdicts: Vec<Verdict>,
+    profile: &Profile,
+) {
+    let mut findings = Vec::new();
+    let mut unchecked: Vec<NotChecked> = Vec::new();
+    for verdict in verdicts {
+        match (verdict, unchecked.first_mut()) {
+            (Ok(mut finding), _) => {
+                finding.check = check.id;
+                finding.severity = finding.severity.min(severity);
+                match profile.waiver(&finding) {
+                    Some(reason) => {
+                        report.waived.push(Waived { finding, reason: reason.to_owned() })
+                    }
+                    None => findings.push(finding),
+                }
+            }
+            // A constrained skeleton would otherwise list every joint for every check.
+            (Err((node, _)), Some(first)) if matches!(check.run, Run::Rig(_)) => {
+                first.nodes.push(node)
+            }
+            (Err((node, reason)), _) => {
+                let nodes = if node.is_empty() { Vec::new() } else { vec![node.clone()] };
+                unchecked.push(NotChecked {
+                    check: check.id,
+                    node,
+                    nodes,
+                    reason: reason.to_string(),
+                });
+            }
+        }
+    }
+    if check.id == labels::JOINT_LABELS.id {
+        findings = labels::merge_unlabelled(findings);
+    }
+    report.findings.append(&mut findings);
+    report.not_checked.append(&mut unchecked);
+}

@@ -1,0 +1,105 @@
+//! What a validation found. docs/checks.md describes the JSON form.
+
+use serde::{Deserialize, Serialize};
+
+use crate::components::ComponentKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Advice.
+    Note,
+    /// Hygiene.
+    Warning,
+    /// The character will deform wrongly, or an engine will refuse it.
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    pub check: &'static str,
+    pub severity: Severity,
+    /// The shape or joint at fault. Empty when it is the whole scene.
+    pub node: String,
+    pub message: String,
+    /// How many components there are, or else how many nodes.
+    pub count: usize,
+    /// Components of `node`, ascending.
+    pub components: Vec<u32>,
+    pub component_kind: Option<ComponentKind>,
+    /// Every node at fault.
+    pub nodes: Vec<String>,
+    /// What to select in Maya to see it.
+    pub selection: Vec<String>,
+    /// The position in [`crate::Character::skins`] of the skin that it is about.
+    #[serde(skip)]
+    pub skin: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Waived {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct NotChecked {
+    pub check: &'static str,
+    /// The first of `nodes`. Empty when nothing was checked.
+    pub node: String,
+    pub nodes: Vec<String>,
+    /// Why `node` was not checked.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct FileReport {
+    pub path: String,
+    pub profile: String,
+    /// The shapes that were checked.
+    pub shapes: Vec<String>,
+    /// The most severe first.
+    pub findings: Vec<Finding>,
+    pub waived: Vec<Waived>,
+    pub not_checked: Vec<NotChecked>,
+    /// The checks that ran on everything and found nothing.
+    pub passed: Vec<&'static str>,
+    /// Why the file could not be read at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl FileReport {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// Whether there is an error or, if `strict`, a warning.
+    pub fn fails(&self, strict: bool) -> bool {
+        let least = if strict { Severity::Warning } else { Severity::Error };
+        self.findings.iter().any(|finding| finding.severity >= least)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    pub version: u32,
+    pub files: Vec<FileReport>,
+}
+
+impl Report {
+    pub fn new(files: Vec<FileReport>) -> Self {
+        Self { version: 1, files }
+    }
+}

@@ -1,0 +1,130 @@
+//! Rows that should agree with each other: mirrored points, and both sides of a seam.
+
+use rustc_hash::FxHashMap;
+
+use super::scene::Subject;
+use super::{Check, Finding, Group, Run, Severity};
+use crate::blocks::in_blocks;
+use crate::rig::Rig;
+use crate::spatial::mirrored;
+use crate::surface::{MOST_COINCIDENT, Seams};
+use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown};
+
+pub(super) const WEIGHT_SYMMETRY: Check = Check {
+    id: "weight-symmetry",
+    group: Group::Weights,
+    severity: Severity::Warning,
+    needs: Data::WEIGHTS.union(Data::POINTS),
+    about: "Mirrored points have mirrored weights.",
+    run: Run::Skin(weight_symmetry),
+};
+
+fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
+    let (part, scene) = (subject.part()?, subject.scene);
+    let (surface, skins) = (&scene.surface, &scene.character.skins);
+    let is_paired = |joint: JointIndex| scene.rig.side(joint).opposite().is_some();
+    let is_lopsided = |joint: JointIndex| scene.rig.side(joint) == Side::None;
+    let joints = || subject.skin.influences.iter().map(|influence| influence.joint);
+    if joints().any(is_lopsided) && !joints().any(is_paired) {
+        return Err(Unknown::because("its joints have no left and right pairs"));
+    }
+
+    let tolerances = subject.tolerances();
+    let blocks = in_blocks(part.points.len(), |span| {
+        let mut comparer = Comparer::default();
+        let mut images = Vec::new();
+        let mut differs = |point: &usize| {
+            let point = PointIndex::new(*point);
+            let target = mirrored(surface.position(part.points.start + point.0));
+            surface.tree.gather(&target, tolerances.symmetry, MOST_COINCIDENT, &mut images);
+            if images.iter().any(|image| part.points.contains(image)) {
+                images.retain(|image| part.points.contains(image));
+            }
+            let mut gaps = images.iter().filter_map(|&image| {
+                let (other, image) = surface.locate(image);
+                comparer.gap((subject.skin, point), (&skins[other.skin], image), Some(&scene.rig))
+            });
+            // Of several coincident images, one that agrees is the true one.
+            gaps.next()
+                .is_some_and(|first| gaps.fold(first, f64::min) > tolerances.weight_difference)
+        };
+        span.filter(&mut differs).map(|point| point as u32).collect::<Vec<_>>()
+    });
+    Ok(subject.flag_points(blocks.concat(), |count| {
+        format!("The weights of {count} differ from those of their mirror images. Mirror the weights, if it was not meant.")
+    }))
+}
+
+pub(super) const SEAM_WEIGHTS: Check = Check {
+    id: "seam-weights",
+    group: Group::Weights,
+    severity: Severity::Warning,
+    needs: Data::WEIGHTS.union(Data::POINTS).union(Data::FACES),
+    about: "Border points that coincide have the same weights, unless both are rigid.",
+    run: Run::Mesh(seam_weights),
+};
+
+fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
+    let (part, scene) = (subject.part_with_faces()?, subject.scene);
+    let seams: &Seams = scene.seams.as_ref().ok_or_else(Unknown::not_read)?;
+    let border = seams.border_of(part);
+    let blocks = in_blocks(border.len(), |span| {
+        let mut comparer = Comparer::default();
+        let mut partners = Vec::new();
+        let mut opens = |point: &&u32| {
+            seams.partners(&scene.surface, &scene.rig, scene.character, **point, &mut partners);
+            let here = (subject.skin, PointIndex(**point - part.points.start));
+            let is_rigid =
+                |(skin, point): (&Skin, PointIndex)| skin.weights.row(point).influence_count() == 1;
+            partners.iter().any(|&partner| {
+                let (other, partner) = scene.surface.locate(partner);
+                let there = (&scene.character.skins[other.skin], partner);
+                !(is_rigid(here) && is_rigid(there))
+                    && comparer
+                        .gap(here, there, None)
+                        .is_some_and(|gap| gap > subject.tolerances().weight_difference)
+            })
+        };
+        border[span]
+            .iter()
+            .filter(&mut opens)
+            .map(|point| point - part.points.start)
+            .collect::<Vec<_>>()
+    });
+    Ok(subject.flag_points(blocks.concat(), |count| {
+        format!("A seam will open at {count}, whose weights differ from those across it. Give both sides the same weights.")
+    }))
+}
+
+/// Compares rows joint by joint, since two skins number their influences differently.
+#[derive(Default)]
+struct Comparer {
+    differences: FxHashMap<JointIndex, f64>,
+}
+
+impl Comparer {
+    /// The largest difference on any joint, after mirroring the first row if a rig is given.
+    /// `None` when a row is empty or invalid, which other checks report, or when a one-sided
+    /// joint leaves a row with no mirror image.
+    fn gap(
+        &mut self,
+        a: (&Skin, PointIndex),
+        b: (&Skin, PointIndex),
+        mirror: Option<&Rig>,
+    ) -> Option<f64> {
+        self.differences.clear();
+        for ((skin, point), sign) in [(a, 1.0), (b, -1.0)] {
+            let row = skin.weights.row(point);
+            if row.influence_count() == 0 || !row.sum().is_finite() {
+                return None;
+            }
+            for (influence, weight) in row.positive() {
+                let joint = skin.joint(influence);
+                let image = mirror.map_or(Some(joint), |rig| rig.mirror(joint))?;
+                *self.differences.entry(if sign > 0.0 { image } else { joint }).or_default() +=
+                    sign * weight;
+            }
+        }
+        Some(self.differences.values().fold(0.0, |most, difference| difference.abs().max(most)))
+    }
+}
