@@ -1,0 +1,101 @@
+//! The influences query: a selection's clusters, their influences, and the affected ones.
+
+use std::fmt;
+
+use serde::Serialize;
+use skinsmith_core::affected::{Affected, affected_influences};
+use skinsmith_core::{Data, wording};
+
+use crate::scope::SkinName;
+use crate::{Error, Host, OUTCOME_VERSION, Scope};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct InfluencesOutcome {
+    pub version: u32,
+    pub skins: Vec<SkinInfluences>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SkinInfluences {
+    #[serde(flatten)]
+    pub name: SkinName,
+    /// In the cluster's order.
+    pub influences: Vec<InfluenceEntry>,
+    /// Those with weight on the selected points, the largest total first.
+    pub affected: Vec<AffectedEntry>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct InfluenceEntry {
+    pub name: String,
+    pub path: String,
+    pub locked: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AffectedEntry {
+    pub name: String,
+    /// The sum of its weights on the selected points.
+    pub weight: f64,
+    /// How many of them it has weight on.
+    pub points: usize,
+}
+
+/// Only directly selected points count: a soft selection's falloff does not.
+pub fn influences(host: &mut impl Host, scope: &Scope) -> Result<InfluencesOutcome, Error> {
+    let mut character = host.outline()?;
+    let mut coverage = scope.cover_some(host, &character, false)?;
+    scope.pick_vertices(&character, &mut coverage.parts)?;
+    let mut skins = Vec::new();
+    for part in &mut coverage.parts {
+        part.load(host, &mut character, Data::WEIGHTS)?;
+        let (skin, skeleton, rows) =
+            (&character.skins[part.skin], &character.skeleton, part.rows());
+        let influences = skin.influences.iter().map(|influence| {
+            let joint = &skeleton[influence.joint];
+            InfluenceEntry {
+                name: joint.name.clone(),
+                path: joint.path.clone(),
+                locked: influence.locked,
+            }
+        });
+        let affected = host.compute(|| affected_influences(skin, rows.as_deref())).into_iter().map(
+            |Affected { influence, total, points }| AffectedEntry {
+                name: skeleton[skin.joint(influence)].name.clone(),
+                weight: total,
+                points,
+            },
+        );
+        skins.push(SkinInfluences {
+            name: SkinName::of(skin),
+            influences: influences.collect(),
+            affected: affected.collect(),
+        });
+    }
+    Ok(InfluencesOutcome { version: OUTCOME_VERSION, skins })
+}
+
+impl fmt::Display for InfluencesOutcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for skin in &self.skins {
+            let influences = wording::count(skin.influences.len(), "influence", "influences");
+            writeln!(
+                out,
+                "{} ({}): {influences}, {} with weight here",
+                skin.name.shape,
+                skin.name.cluster,
+                skin.affected.len()
+            )?;
+            for entry in &skin.affected {
+                writeln!(
+                    out,
+                    "  {}: {} on {}",
+                    entry.name,
+                    wording::number(entry.weight),
+                    skin.name.points(entry.points)
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
