@@ -2,13 +2,21 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memmem, memrchr};
 
 use super::clusters::{Arrays, Cluster, check_found, unusual_layout};
 use crate::Problem;
 
 /// Autodesk's writer breaks an array's line once it is this long.
 const LINE_LENGTH: usize = 2048;
+
+/// Whether the file gets as far as its connections, and closes every brace from there on.
+pub(super) fn is_whole(text: &[u8]) -> bool {
+    let Some(start) = memmem::rfind(text, b"Connections:") else { return false };
+    let braces = std::iter::successors(next_brace(text, start), |&at| next_brace(text, at + 1));
+    let depth = braces.map(|at| if text[at] == b'{' { 1 } else { -1 }).reduce(|a, b| a + b);
+    depth.is_some_and(|depth: i64| depth <= 0)
+}
 
 pub(super) fn splice(text: &[u8], clusters: &[Cluster]) -> Result<Vec<u8>, Problem> {
     let found = find_clusters(text).ok_or_else(unusual_layout)?;

@@ -21,7 +21,7 @@ const FIRST_WIDE_VERSION: usize = 7500;
 const MAX_NESTING: usize = 64;
 /// Shorter arrays are stored as they are.
 const MIN_COMPRESSED_BYTES: usize = 256;
-/// A cluster's last property: a string of seven bytes.
+/// A cluster's last property.
 const CLUSTER_CLASS: &[u8] = b"Cluster";
 
 pub(super) fn splice(bytes: &[u8], clusters: &[Cluster]) -> Result<Vec<u8>, Problem> {

@@ -40,21 +40,25 @@ pub(super) fn scene(bytes: &[u8], part: Part) -> Result<SceneRoot, Problem> {
 }
 
 pub(super) fn problem(error: &ufbx::Error) -> Problem {
+    let damaged =
+        |how: &str| format!("the FBX data is damaged: {how}. Copy or export the file again.");
     Problem::content(match error.type_ {
-        ErrorType::TruncatedFile | ErrorType::Io => {
-            "the FBX data ends early. Copy or export the file again.".to_owned()
-        }
+        ErrorType::TruncatedFile | ErrorType::Io => return cut_short(),
         ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
             "the FBX data asks for more memory than a file of its size can need.".to_owned()
         }
         ErrorType::NodeDepthLimit => {
-            format!("the nodes form a cycle, or are nested over {} levels deep.", limits::MAX_DEPTH)
+            format!("the nodes are nested over {} levels deep.", limits::MAX_DEPTH)
         }
-        _ => format!(
-            "the FBX data is damaged or cut short ({}). Copy or export the file again.",
-            error.description.to_lowercase()
-        ),
+        _ if error.description == "Failed to load" => {
+            damaged("a record is cut short, or has a wrong count, index or value")
+        }
+        _ => damaged(&error.description.to_lowercase()),
     })
+}
+
+pub(super) fn cut_short() -> Problem {
+    Problem::content("the FBX data ends early. Copy or export the file again.")
 }
 
 #[rustfmt::skip]

@@ -2,10 +2,8 @@
 
 use skinsmith_core::{Mesh, UvSet};
 
-use crate::Problem;
-
 /// The polygons. FBX also allows loose points and lines among them, which are left out.
-pub(super) fn faces(stored: &ufbx::Mesh, shape: &str, with_uvs: bool) -> Result<Mesh, Problem> {
+pub(super) fn faces(stored: &ufbx::Mesh, with_uvs: bool) -> Mesh {
     let spans = || {
         let polygons = stored.faces.iter().filter(|face| face.num_indices >= 3);
         polygons
@@ -14,14 +12,8 @@ pub(super) fn faces(stored: &ufbx::Mesh, shape: &str, with_uvs: bool) -> Result<
     let mut mesh = Mesh::default();
     mesh.corners.reserve(stored.num_indices);
     for span in spans() {
-        let corners = &stored.vertex_indices.as_ref()[span];
-        if corners.iter().any(|&point| point as usize >= stored.vertices.len()) {
-            return Err(Problem::content(format!(
-                "face {} of {shape} uses a vertex that the mesh doesn't have.",
-                mesh.face_count()
-            )));
-        }
-        mesh.push_face(corners.iter().copied());
+        // ufbx refuses a file in which one of these is out of range.
+        mesh.push_face(stored.vertex_indices.as_ref()[span].iter().copied());
     }
     for set in stored.uv_sets.iter().filter(|_| with_uvs) {
         let uvs: Vec<[f32; 2]> =
@@ -33,5 +25,5 @@ pub(super) fn faces(stored: &ufbx::Mesh, shape: &str, with_uvs: bool) -> Result<
         let corners = spans().flatten().map(uv_at).collect();
         mesh.uv_sets.push(UvSet { name: set.name.to_string(), uvs, corners });
     }
-    Ok(mesh)
+    mesh
 }

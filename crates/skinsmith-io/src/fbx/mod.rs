@@ -19,6 +19,7 @@ use crate::atomic::Staged;
 use crate::document::Format;
 use crate::exported::{Joints, check_weights_only};
 
+const FIRST_VERSION_WITH_CONNECTIONS: u32 = 6000;
 const FIRST_WRITABLE_VERSION: u32 = 7000;
 
 pub(crate) fn recognises(bytes: &[u8]) -> bool {
@@ -30,6 +31,11 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 
 pub(crate) fn read(bytes: Vec<u8>, wanted: Data) -> Result<(Box<dyn Format>, Character), Problem> {
     let scene = load::scene(&bytes, load::Part::Geometry)?;
+    // ufbx reads what it can of text that ends between two records, and then finds no skins.
+    let has_connections = scene.metadata.version >= FIRST_VERSION_WITH_CONNECTIONS;
+    if scene.metadata.ascii && has_connections && !ascii::is_whole(&bytes) {
+        return Err(load::cut_short());
+    }
     let (character, joints, layout) = read::character(&scene, wanted)?;
     Ok((Box::new(Fbx { bytes, version: scene.metadata.version, joints, layout }), character))
 }

@@ -98,7 +98,7 @@ impl SkinReader<'_> {
         space.place(mesh.vertices.iter().map(|v| [v.x, v.y, v.z]), shape, &mut points)?;
         skin.points = Ok(points);
         if self.wanted.intersects(Data::FACES | Data::UVS) {
-            skin.mesh = Ok(super::mesh::faces(mesh, shape, self.wanted.contains(Data::UVS))?);
+            skin.mesh = Ok(super::mesh::faces(mesh, self.wanted.contains(Data::UVS)));
         }
         let mut weighted = deformer.clusters.iter().flat_map(|cluster| cluster.vertices.iter());
         if let Some(&beyond) = weighted.find(|&&point| point as usize >= point_count) {

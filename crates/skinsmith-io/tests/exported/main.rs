@@ -1,0 +1,9 @@
+//! FBX and glTF, through the crate's public interface.
+
+mod both;
+mod corpus;
+mod fbx;
+mod gltf;
+mod gltf_builder;
+mod gltf_files;
+mod support;
