@@ -84,10 +84,10 @@ impl<'a> File<'a> {
         let mut records = Vec::new();
         let mut start = within.start;
         while let Some(header) = bytes.get(start..start + 3 * self.width + 1) {
-            let end = self.number(&header[..self.width]);
-            if end == 0 {
+            if are_zeros(header) {
                 break;
             }
+            let end = self.number(&header[..self.width]);
             let rest = bytes.get(start + header.len()..end)?;
             let (name, rest) = rest.split_at_checked(usize::from(header[3 * self.width]))?;
             let length = self.number(&header[2 * self.width..3 * self.width]);
@@ -182,7 +182,8 @@ impl Copier<'_> {
         }
         self.add_arrays(pending)?;
         let copied = children.last().map_or(record.body.start, |child| child.body.end);
-        self.out.extend(&self.file.bytes[copied..record.body.end]);
+        // Anything more than the closing record might hold offsets that we have not moved.
+        self.out.extend(Some(&self.file.bytes[copied..record.body.end]).filter(|b| are_zeros(b))?);
         if replacing && record.body.is_empty() {
             self.out.resize(self.out.len() + 3 * self.file.width + 1, 0);
         }
@@ -221,7 +222,7 @@ impl Copier<'_> {
         let bytes = self.file.bytes;
         let id_end = start + 3 * self.file.width + 1 + ID_LENGTH;
         let tail_start = bytes.len().saturating_sub(TAIL_LENGTH);
-        if !bytes.get(id_end..tail_start).is_some_and(|gap| gap.iter().all(|&byte| byte == 0)) {
+        if !bytes.get(id_end..tail_start).is_some_and(are_zeros) {
             return self.out.extend(&bytes[start..]);
         }
         self.out.extend(&bytes[start..id_end]);
@@ -229,4 +230,8 @@ impl Copier<'_> {
         self.out.resize(earliest + tail_start.wrapping_sub(earliest) % 16, 0);
         self.out.extend(&bytes[tail_start..]);
     }
+}
+
+fn are_zeros(bytes: &[u8]) -> bool {
+    bytes.iter().all(|&byte| byte == 0)
 }

@@ -9,6 +9,9 @@ use super::skin::SkinReader;
 use crate::Problem;
 use crate::exported::{Joints, Node, ROUNDING, Tree, in_centimetres};
 
+/// Blender also multiplies its matrices in single precision, so errors add up along a limb.
+const BLENDER_ROUNDING: f64 = 4.0 * ROUNDING;
+
 pub(super) fn character(
     scene: &Scene,
     wanted: Data,
@@ -27,7 +30,7 @@ pub(super) fn character(
         up_axis: up_axis(scene.settings.axes.up),
         centimetres_per_unit,
         supplied: Data::all() - Data::HISTORY - Data::LABELS,
-        rounding: ROUNDING,
+        rounding: if is_from_blender(scene) { BLENDER_ROUNDING } else { ROUNDING },
         unread: Vec::new(),
     };
     let layout =
@@ -85,10 +88,12 @@ fn describe(
 }
 
 fn tool_without_joint_orients(scene: &Scene) -> Option<&'static str> {
-    match scene.metadata.exporter {
-        Exporter::BlenderBinary | Exporter::BlenderAscii => Some("Blender"),
-        _ => scene.metadata.original_application.name.contains("3ds Max").then_some("3ds Max"),
-    }
+    let is_from_max = scene.metadata.original_application.name.contains("3ds Max");
+    is_from_blender(scene).then_some("Blender").or(is_from_max.then_some("3ds Max"))
+}
+
+fn is_from_blender(scene: &Scene) -> bool {
+    matches!(scene.metadata.exporter, Exporter::BlenderBinary | Exporter::BlenderAscii)
 }
 
 fn up_axis(axis: CoordinateAxis) -> Known<UpAxis> {

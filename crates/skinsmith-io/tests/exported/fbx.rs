@@ -170,3 +170,14 @@ fn a_file_that_ends_just_before_its_connections_is_refused() {
         assert!(refusal(&bytes[..end]).contains("export the file again"), "{name}");
     }
 }
+
+#[test]
+fn a_wrong_offset_that_ufbx_overlooks_stops_an_edit() {
+    let mut bytes = fs::read(fixture("tube_7400_binary.fbx")).unwrap();
+    let end_offset = memchr::memmem::rfind(&bytes, b"KeyVer").unwrap() - 13;
+    bytes[end_offset..end_offset + 4].fill(0);
+    let (_folder, output) = saved(String::new());
+    let (document, character) = open_bytes(bytes).unwrap();
+    let error = document.write(&character, &new_rows([[(6, 1.0)]]), &output).unwrap_err();
+    assert!(error.to_string().contains("can't be edited safely"), "{error}");
+}
