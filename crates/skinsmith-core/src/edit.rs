@@ -36,6 +36,7 @@ impl Edit {
 
     /// Adds an edit whose points all come after this one's.
     pub fn append(&mut self, later: Edit) {
+        self.blocks.pop_if(|block| block.points.is_empty());
         self.blocks.extend(later.blocks.into_iter().filter(|block| !block.points.is_empty()));
     }
 
@@ -51,6 +52,15 @@ impl Edit {
     /// The changed points in ascending order, each with its new row.
     pub fn rows(&self) -> impl Iterator<Item = (PointIndex, Row<'_>)> {
         self.blocks.iter().flat_map(|block| block.points.iter().copied().zip(block.rows.rows()))
+    }
+
+    /// As [`Self::rows`], starting at the first changed point from `start` on.
+    pub fn rows_from(&self, start: PointIndex) -> impl Iterator<Item = (PointIndex, Row<'_>)> {
+        let is_behind = |block: &Block| block.points.last().is_none_or(|&last| last < start);
+        self.blocks[self.blocks.partition_point(is_behind)..].iter().flat_map(move |block| {
+            let rows = block.points.partition_point(|&point| point < start)..block.points.len();
+            rows.map(|row| (block.points[row], block.rows.row(PointIndex::new(row))))
+        })
     }
 
     /// The edit that undoes this one, given the weights that it was made from.

@@ -53,35 +53,26 @@ impl HistoryNode {
                 .contains(&self.kind.as_str())
     }
 
+    /// Whether it is a modelling node that changes only UVs, colours or normals.
+    pub fn keeps_points(&self) -> bool {
+        const PARTS: [&str; 6] =
+            ["UV", "polyMap", "Proj", "polyColor", "polyNormal", "polySoftEdge"];
+        self.is_modelling()
+            && self.kind != "polyProjectCurve"
+            && PARTS.iter().any(|part| self.kind.contains(part))
+    }
+
     /// Whether it is sure to leave the number and order of points alone.
     pub fn keeps_topology(&self) -> bool {
-        const HARMLESS: [&str; 22] = [
-            "polyTweakUV",
+        const MOVERS: [&str; 6] = [
             "polyTweak",
-            "polyColorPerVertex",
-            "polyColorDel",
-            "polyColorMod",
-            "polySoftEdge",
-            "polyNormal",
-            "polyNormalPerVertex",
-            "polyPlanarProj",
-            "polyCylProj",
-            "polySphProj",
-            "polyAutoProj",
-            "polyLayoutUV",
-            "polyFlipUV",
-            "polyMoveUV",
-            "polyMergeUV",
-            "polyCopyUV",
-            "polyNormalizeUV",
             "polyMoveVertex",
-            "deleteUVSet",
-            "createUVSet",
+            "polyMoveEdge",
+            "polyMoveFace",
+            "polyAverageVertex",
             "transformGeometry",
         ];
-        !self.is_modelling()
-            || self.kind.starts_with("polyMap")
-            || HARMLESS.contains(&self.kind.as_str())
+        !self.is_modelling() || self.keeps_points() || MOVERS.contains(&self.kind.as_str())
     }
 
     /// Whether it holds a skin layer tool's own copy of the weights.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use skinsmith_core::{Changes, Character, Data, Poses};
 
-use crate::{Error, Problem, fbx, gltf};
+use crate::{Error, Problem, fbx, gltf, ma};
 
 /// The extensions to look for in a folder, in lower case.
 pub const EXTENSIONS: [&str; 5] = ["ma", "fbx", "gltf", "glb", "vrm"];
@@ -58,6 +58,9 @@ fn read(
     bytes: Vec<u8>,
     wanted: Data,
 ) -> Result<(Box<dyn Format>, Character), Problem> {
+    if ma::recognises(&bytes) {
+        return ma::read(bytes, wanted);
+    }
     if gltf::recognises(&bytes) {
         return gltf::read(path, bytes, wanted);
     }

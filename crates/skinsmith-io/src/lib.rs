@@ -6,6 +6,7 @@ mod error;
 mod exported;
 mod fbx;
 mod gltf;
+mod ma;
 
 pub use document::{Document, EXTENSIONS};
 pub use error::{Error, Problem};

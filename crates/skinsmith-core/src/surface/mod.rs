@@ -17,7 +17,7 @@ pub use symmetry_walk::TopologicalMirror;
 
 use crate::blocks::find_all;
 use crate::spatial::BoxTree;
-use crate::{Character, Mesh, PointIndex, Position};
+use crate::{Character, Mesh, PointIndex, Position, Skin};
 
 /// How many points at one position are compared with each other. It keeps a mesh that has
 /// collapsed to a point from taking quadratic time.
@@ -33,6 +33,8 @@ pub struct Part {
     pub faces: Range<usize>,
 }
 
+type Piece<'a> = (Cow<'a, [Position]>, Option<&'a Mesh>);
+
 /// Points and faces are numbered through all the parts.
 pub struct Surface<'a> {
     pub parts: Vec<Part>,
@@ -45,22 +47,28 @@ pub struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    /// The surface of those `skins`, given in ascending order, whose points are known.
+    /// The surface of those `skins`, given in ascending order, whose points or faces are
+    /// known. Points that are not known are NaN, which leaves them out of the tree.
     pub fn new(character: &'a Character, skins: impl IntoIterator<Item = usize>) -> Self {
         let mut parts: Vec<Part> = Vec::new();
-        let mut pieces: Vec<(&[Position], Option<&Mesh>)> = Vec::new();
+        let mut pieces: Vec<Piece> = Vec::new();
         for skin in skins {
-            let Ok(points) = &character.skins[skin].points else { continue };
-            let mesh = character.skins[skin].mesh.as_ref().ok();
+            let Skin { points, mesh, weights, .. } = &character.skins[skin];
+            let mesh = mesh.as_ref().ok();
+            let points = match (points, mesh) {
+                (Ok(points), _) => Cow::Borrowed(points.as_slice()),
+                (Err(_), Some(_)) => Cow::Owned(vec![[f64::NAN; 3].into(); weights.len()]),
+                (Err(_), None) => continue,
+            };
             let (point, face) =
                 parts.last().map_or((0, 0), |last| (last.points.end, last.faces.end));
             let faces = face..face + mesh.map_or(0, Mesh::face_count);
             parts.push(Part { skin, points: point..point + points.len() as u32, faces });
             pieces.push((points, mesh));
         }
-        let points = match pieces[..] {
-            [(points, _)] => Cow::Borrowed(points),
-            _ => pieces.iter().flat_map(|piece| piece.0).copied().collect(),
+        let points = match &pieces[..] {
+            [(points, _)] => points.clone(),
+            _ => pieces.iter().flat_map(|piece| piece.0.iter()).copied().collect(),
         };
         let (tree, (half_edges, welded)) = rayon::join(
             || BoxTree::of_points(&points),
@@ -135,7 +143,7 @@ impl<'a> Surface<'a> {
     }
 }
 
-fn weld(parts: &[Part], pieces: &[(&[Position], Option<&Mesh>)]) -> Vec<u32> {
+fn weld(parts: &[Part], pieces: &[Piece]) -> Vec<u32> {
     let is_split = |mesh: &Option<&Mesh>| mesh.is_some_and(|mesh| mesh.split_at_seams);
     if !pieces.iter().any(|piece| is_split(&piece.1)) {
         return Vec::new();
@@ -153,18 +161,14 @@ fn weld(parts: &[Part], pieces: &[(&[Position], Option<&Mesh>)]) -> Vec<u32> {
         welded.extend(
             part.points
                 .clone()
-                .zip(*points)
+                .zip(points.iter())
                 .map(|(id, point)| *firsts.entry(bits(point)).or_insert(id)),
         );
     }
     welded
 }
 
-fn join_faces<'a>(
-    parts: &[Part],
-    pieces: &[(&[Position], Option<&'a Mesh>)],
-    welded: &[u32],
-) -> Cow<'a, Mesh> {
+fn join_faces<'a>(parts: &[Part], pieces: &[Piece<'a>], welded: &[u32]) -> Cow<'a, Mesh> {
     if let ([(_, Some(mesh))], []) = (pieces, welded) {
         return Cow::Borrowed(mesh);
     }

@@ -190,13 +190,13 @@ fn run(check: &Check, scene: &Scene) -> Vec<Verdict> {
 
 fn missing_from_format(missing: Data) -> &'static str {
     let reasons = [
-        (Data::HISTORY, "this format holds no construction history"),
-        (Data::LABELS, "this format holds no joint labels"),
-        (Data::CHANNELS, "this format holds no rotate, orient or rotate order channels"),
+        (Data::HISTORY, "this file holds no construction history"),
+        (Data::LABELS, "this file holds no joint labels"),
+        (Data::CHANNELS, "this file holds no rotate, orient or rotate order channels"),
         (Data::GEOMETRY_TRANSFORM, "this format ignores a skinned mesh's transform"),
     ];
     let found = reasons.into_iter().find(|each| missing.intersects(each.0));
-    found.map_or("this format doesn't hold the data", |each| each.1)
+    found.map_or("this file doesn't hold the data", |each| each.1)
 }
 
 fn record(

@@ -200,10 +200,10 @@ impl<'a> Subject<'a> {
         self.scene.surface.part_of_skin(self.index).ok_or_else(Unknown::not_read)
     }
 
-    /// As [`Self::part`], for a check that needs the faces too.
+    /// As [`Self::part`], for a check that needs the faces and not the points.
     pub(super) fn part_with_faces(self) -> Known<&'a Part> {
         self.mesh()?;
-        self.part()
+        self.scene.surface.part_of_skin(self.index).ok_or_else(Unknown::not_read)
     }
 
     /// A finding on some points, unless there are none. `message` gets their count in words.

@@ -65,7 +65,8 @@ pub(super) const SEAM_WEIGHTS: Check = Check {
 };
 
 fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
-    let (part, scene) = (subject.part_with_faces()?, subject.scene);
+    subject.mesh()?;
+    let (part, scene) = (subject.part()?, subject.scene);
     let seams: &Seams = scene.seams.as_ref().ok_or_else(Unknown::not_read)?;
     let border = seams.border_of(part);
     let blocks = in_blocks(border.len(), |span| {

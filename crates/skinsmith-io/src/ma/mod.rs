@@ -1,0 +1,134 @@
+//! Maya ASCII. A scene is read as data: nothing in it is run, and nothing that only Maya could
+//! evaluate is guessed.
+
+mod attributes;
+mod curves;
+mod flow;
+mod history;
+mod mesh;
+mod plug;
+mod references;
+mod scene;
+mod shapes;
+mod skeleton;
+mod skin;
+mod statements;
+mod tokens;
+mod transforms;
+mod weight_text;
+mod weights;
+mod write;
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use skinsmith_core::{Changes, Character, Data, Poses, Unknown};
+
+use crate::Problem;
+use crate::atomic::Staged;
+use crate::document::{Format, without_bom};
+use scene::{NodeId, Scene};
+use skeleton::Hierarchy;
+use skin::Cluster;
+
+/// Something wrong at a byte of the file.
+#[derive(Debug)]
+struct Fault {
+    offset: usize,
+    cause: String,
+}
+
+type Parsed<T> = Result<T, Fault>;
+
+impl Fault {
+    fn at(offset: usize, cause: impl Into<String>) -> Self {
+        Self { offset, cause: cause.into() }
+    }
+
+    fn located(self, text: &[u8]) -> Problem {
+        let line = 1 + memchr::memchr_iter(b'\n', &text[..self.offset.min(text.len())]).count();
+        Problem::AtLine { line, cause: self.cause }
+    }
+}
+
+fn is_maya_binary(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"FOR4") || bytes.starts_with(b"FOR8")
+}
+
+pub(crate) fn recognises(bytes: &[u8]) -> bool {
+    let text = without_bom(bytes).trim_ascii_start();
+    let openings: [&[u8]; 5] = [b"//", b"requires", b"file ", b"currentUnit", b"createNode"];
+    is_maya_binary(bytes) || openings.iter().any(|opening| text.starts_with(opening))
+}
+
+struct MayaAscii {
+    scene: Scene,
+    hierarchy: Hierarchy,
+    /// One for each skin of the character.
+    clusters: Vec<Cluster>,
+}
+
+pub(crate) fn read(bytes: Vec<u8>, wanted: Data) -> Result<(Box<dyn Format>, Character), Problem> {
+    if is_maya_binary(&bytes) {
+        return Err(Problem::content(
+            "this is a Maya Binary file. Open it in Maya and save it as Maya ASCII (.ma).",
+        ));
+    }
+    let scene = Scene::parse(bytes)?;
+    let (hierarchy, clusters, character) =
+        read_character(&scene, wanted).map_err(|fault| fault.located(&scene.text))?;
+    Ok((Box::new(MayaAscii { scene, hierarchy, clusters }), character))
+}
+
+fn read_character(scene: &Scene, wanted: Data) -> Parsed<(Hierarchy, Vec<Cluster>, Character)> {
+    let mut unread = scene.references.clone();
+    let mut flows = Vec::new();
+    for node in scene.ids().filter(|&node| scene[node].kind == "skinCluster") {
+        match flow::Flow::through(scene, node) {
+            Some(flow) => flows.push(flow),
+            None => unread.push((
+                scene[node].name.clone(),
+                Unknown::because("it deforms no shape in this file"),
+            )),
+        }
+    }
+    let influences: Vec<NodeId> = flows
+        .iter()
+        .flat_map(|flow| skin::influences(scene, flow.cluster))
+        .map(|each| each.1)
+        .collect();
+    let hierarchy = Hierarchy::new(scene, &influences, flows.iter().map(|flow| flow.output))?;
+    let worlds = hierarchy.worlds(hierarchy.now);
+    let skeleton = hierarchy.skeleton(scene, &worlds)?;
+    let reader =
+        skin::Reader { scene, hierarchy: &hierarchy, worlds: &worlds, skeleton: &skeleton, wanted };
+    let skins: Vec<Parsed<_>> = flows.par_iter().map(|flow| reader.read(flow)).collect();
+    let (skins, clusters) = skins.into_iter().collect::<Parsed<_>>()?;
+
+    let mut supplied = Data::all();
+    if influences.iter().any(|&joint| scene[joint].is_referenced()) {
+        supplied -= Data::LABELS | Data::CHANNELS;
+    }
+    let character = Character {
+        skeleton,
+        skins,
+        up_axis: transforms::up_axis(scene)?,
+        centimetres_per_unit: scene.units.centimetres,
+        supplied,
+        rounding: 0.0,
+        unread,
+    };
+    Ok((hierarchy, clusters, character))
+}
+
+impl Format for MayaAscii {
+    fn poses(&self, character: &Character, limit: usize) -> Result<Option<Poses>, Problem> {
+        Ok(self.hierarchy.poses(character, limit))
+    }
+
+    fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Problem> {
+        let splices = write::splices(self, character, changes)
+            .map_err(|fault| fault.located(&self.scene.text))?;
+        Staged::new(to, |out| Ok(write::write_spliced(&self.scene.text, &splices, out)?))?.commit()
+    }
+}

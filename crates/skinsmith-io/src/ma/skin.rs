@@ -1,0 +1,231 @@
+//! One skin cluster, with as much of its geometry and history as the file gives.
+
+use std::collections::BTreeMap;
+
+use skinsmith_core::limits::MAX_INFLUENCES;
+use skinsmith_core::{
+    Data, Geometry, HistoryNode, Influence, Known, Matrix, Method, Normalization, PointIndex,
+    Skeleton, Skin, Unknown,
+};
+
+use super::attributes::Attributes;
+use super::curves::driven;
+use super::flow::Flow;
+use super::scene::{NodeId, Scene};
+use super::shapes::geometry_of_kind;
+use super::skeleton::{Hierarchy, Worlds};
+use super::weights::{Spelling, read_weights};
+use super::{Fault, Parsed, history};
+
+/// What writing a cluster's weights back needs.
+pub(super) struct Cluster {
+    pub node: NodeId,
+    /// Maya's logical index for each influence, ascending.
+    pub slots: Vec<u32>,
+    pub spelling: Spelling,
+}
+
+/// Each logical index that has a joint, ascending, with the joint.
+pub(super) fn influences(scene: &Scene, cluster: NodeId) -> BTreeMap<u32, NodeId> {
+    scene
+        .inputs(cluster)
+        .filter(|input| input.plug.is(&["ma"]))
+        .map(|input| (input.plug.index(0), input.other))
+        .collect()
+}
+
+pub(super) struct Reader<'a> {
+    pub scene: &'a Scene,
+    pub hierarchy: &'a Hierarchy,
+    pub worlds: &'a Worlds,
+    pub skeleton: &'a Skeleton,
+    pub wanted: Data,
+}
+
+impl Reader<'_> {
+    pub(super) fn read(&self, flow: &Flow) -> Parsed<(Skin, Cluster)> {
+        let (scene, node) = (self.scene, flow.cluster);
+        let joints = influences(scene, node);
+        if joints.len() > MAX_INFLUENCES {
+            return Err(Fault::at(
+                scene[node].block_end,
+                format!("{} has over {MAX_INFLUENCES} influences.", scene[node].name),
+            ));
+        }
+        let slots: Vec<u32> = joints.keys().copied().collect();
+        let (stored, input) = rayon::join(
+            || read_weights(scene.source(), &scene[node].settings, &slots),
+            || history::Input::read(self, flow),
+        );
+        let (stored, input) = (stored?, input?);
+        let attributes = Attributes::of_those(scene, &stored.other_statements)?;
+
+        let mut skin = Skin::new(
+            self.hierarchy.names[&flow.output].clone(),
+            self.influences(node, &joints, &attributes)?,
+            stored.weights,
+        );
+        skin.cluster = scene[node].name.clone();
+        skin.paths = self.paths(flow.output);
+        skin.geometry = input.geometry.unwrap_or_else(|| geometry_of_kind(&flow.output_kind));
+        skin.stray_weights = stored.strays;
+        skin.world = scene[flow.output]
+            .parent
+            .map_or(Ok(Matrix::identity()), |parent| self.hierarchy.world(self.worlds, parent));
+        self.read_settings(node, &attributes, &mut skin)?;
+
+        let stored_rows = skin.weights.len();
+        skin.weights.pad_to(input.point_count.or(stored.declared_rows).unwrap_or(0));
+        // A periodic shape with no stored CVs shows its repeats only as gaps between rows.
+        let has_gaps = skin.geometry != Geometry::Mesh
+            && input.point_count.is_none()
+            && stored.declared_rows.is_some_and(|rows| rows < stored_rows);
+        skin.members = match self.partial_membership(flow, &attributes, &skin)? {
+            None if has_gaps => Some(stored_points(&skin)),
+            members => members.or_else(|| input.distinct.clone()),
+        };
+        history::complete(self, flow, input, &attributes, &mut skin)?;
+        Ok((skin, Cluster { node, slots, spelling: stored.spelling }))
+    }
+
+    fn influences(
+        &self,
+        cluster: NodeId,
+        joints: &BTreeMap<u32, NodeId>,
+        attributes: &Attributes,
+    ) -> Parsed<Vec<Influence>> {
+        let scene = self.scene;
+        let mut binds: BTreeMap<u32, Known<Matrix>> = BTreeMap::new();
+        for setting in attributes.named(&["pm"]) {
+            binds.insert(setting.plug.index(0), Ok(setting.matrix()?));
+        }
+        let mut locks: BTreeMap<u32, bool> = BTreeMap::new();
+        for setting in attributes.named(&["lw"]) {
+            let values = setting.read_elements(0, |values| values.number())?;
+            locks.extend(
+                setting.elements(0)?.zip(values).map(|(slot, value)| (slot as u32, value != 0.0)),
+            );
+        }
+        for input in scene.inputs(cluster) {
+            let slot = input.plug.index(0);
+            if input.plug.is(&["pm"]) {
+                binds.insert(slot, Err(driven(scene, input.other, cluster)));
+            } else if input.plug.is(&["lw"]) && !scene[input.other].is_referenced() {
+                locks.insert(slot, Attributes::of(scene, input.other)?.flag("liw", false)?);
+            }
+        }
+        let influence = |(slot, joint): (&u32, &NodeId)| Influence {
+            joint: self.hierarchy.joint_indices[joint],
+            locked: locks.get(slot).copied().unwrap_or(false)
+                || scene.locked_by_edit.contains(joint),
+            inverse_bind: binds.get(slot).cloned().unwrap_or(Ok(Matrix::identity())),
+        };
+        Ok(joints.iter().map(influence).collect())
+    }
+
+    fn paths(&self, shape: NodeId) -> Vec<String> {
+        let node = &self.scene[shape];
+        let transforms =
+            node.parent.iter().chain(&node.other_parents).map(|&parent| self.scene.path(parent));
+        let paths: Vec<String> =
+            transforms.flat_map(|path| [format!("{path}|{}", node.name), path]).collect();
+        if paths.is_empty() { vec![self.scene.path(shape)] } else { paths }
+    }
+
+    fn read_settings(
+        &self,
+        cluster: NodeId,
+        attributes: &Attributes,
+        skin: &mut Skin,
+    ) -> Parsed<()> {
+        const DEFAULT_MAX_INFLUENCES: f64 = 2.0;
+        skin.normalization = match attributes.number("nw", 1.0)? as i64 {
+            0 => Normalization::None,
+            2 => Normalization::Post,
+            _ => Normalization::Interactive,
+        };
+        skin.method = match attributes.number("skm", 0.0)? as i64 {
+            1 => Method::DualQuaternion,
+            2 => Method::Blended,
+            _ => Method::Linear,
+        };
+        let cap = attributes.number("mi", DEFAULT_MAX_INFLUENCES)? as usize;
+        skin.maintained_cap = attributes.flag("mmi", false)?.then_some(cap);
+        skin.bind_matrix =
+            attributes.last("gm").map_or(Ok(Matrix::identity()), |setting| setting.matrix())?;
+        let neighbours = self
+            .scene
+            .outputs(cluster)
+            .chain(self.scene.inputs(cluster))
+            .map(|link| &self.scene[link.other]);
+        skin.layers = neighbours
+            .filter(|node| HistoryNode::is_skin_layers(&node.kind))
+            .map(|node| node.name.clone())
+            .next();
+        Ok(())
+    }
+
+    /// The members, if a deformer set or a component tag picks only some of the points.
+    fn partial_membership(
+        &self,
+        flow: &Flow,
+        attributes: &Attributes,
+        skin: &Skin,
+    ) -> Parsed<Option<Vec<PointIndex>>> {
+        if attributes.text(&["ip", "gtg"]).is_some_and(|expression| expression.trim() != "*") {
+            return Ok(Some(stored_points(skin)));
+        }
+        let Some(&(parts, _)) =
+            flow.upstream.first().filter(|step| self.scene[step.0].kind == "groupParts")
+        else {
+            return Ok(None);
+        };
+        let attributes = Attributes::of(self.scene, parts)?;
+        let Some(mut values) = attributes.last("ic").map(|setting| setting.values) else {
+            return Ok(None);
+        };
+        let items: Vec<String> = std::iter::from_fn(|| values.text()).skip(1).collect();
+        let is_everything =
+            |item: &String| !item.contains(|character: char| character.is_ascii_digit());
+        if items.iter().any(|item| item.starts_with("f[") || is_everything(item)) {
+            return Ok(None);
+        }
+        let range = |item: &String| {
+            let inside = item.split_once('[')?.1.strip_suffix(']')?;
+            let (first, last) = inside.split_once(':').unwrap_or((inside, inside));
+            Some(
+                first.parse::<usize>().ok()?
+                    ..last.parse::<usize>().ok()?.saturating_add(1).min(skin.weights.len()),
+            )
+        };
+        let Some(mut ranges) = items.iter().map(range).collect::<Option<Vec<_>>>() else {
+            return Ok(Some(stored_points(skin)));
+        };
+        ranges.sort_by_key(|range| range.start);
+        let mut members: Vec<PointIndex> = Vec::new();
+        for range in ranges {
+            let start = members.last().map_or(0, |last| last.get() + 1).max(range.start);
+            members.extend((start..range.end).map(PointIndex::new));
+        }
+        Ok(Some(members).filter(|members| members.len() < skin.weights.len()))
+    }
+}
+
+fn stored_points(skin: &Skin) -> Vec<PointIndex> {
+    skin.weights
+        .rows()
+        .enumerate()
+        .filter(|(_, row)| !row.values.is_empty())
+        .map(|(point, _)| PointIndex::new(point))
+        .collect()
+}
+
+/// Why a node's effect on the points is not known.
+pub(super) fn needs_maya(scene: &Scene, node: NodeId, action: &str) -> Unknown {
+    let name = &scene[node].name;
+    Unknown::because(if scene[node].is_referenced() {
+        format!("the points come from {name}, in a referenced file")
+    } else {
+        format!("{name} {action} the points, and only Maya can evaluate it")
+    })
+}

@@ -1,0 +1,184 @@
+//! A cluster's weights as statements, in the spelling of the Maya that saved the scene.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use rayon::prelude::*;
+use skinsmith_core::{Edit, PointIndex, Skin, StrayWeight};
+
+use super::scene::Scene;
+use super::skin::Cluster;
+
+/// The first Maya that packs many rows into one statement.
+const FIRST_PACKED_YEAR: u32 = 2018;
+/// About as many weights as Maya itself puts in one statement.
+const WEIGHTS_PER_STATEMENT: usize = 500;
+/// How many rows one thread formats at a time, and how many such pieces are held at once.
+const PIECE_ROWS: usize = 4096;
+const PIECES_AT_ONCE: usize = 16;
+
+pub(super) struct WeightText<'a> {
+    skin: &'a Skin,
+    edit: Option<&'a Edit>,
+    /// Ascending by point.
+    strays: &'a [StrayWeight],
+    slots: &'a [u32],
+    is_packed: bool,
+    /// The list's and the row's attribute names, and the size flag.
+    words: [&'static str; 3],
+    newline: &'static str,
+}
+
+/// A logical index and its weight.
+type Slot = (u32, f64);
+
+impl<'a> WeightText<'a> {
+    pub(super) fn new(
+        scene: &Scene,
+        cluster: &'a Cluster,
+        skin: &'a Skin,
+        edit: Option<&'a Edit>,
+        strays: &'a [StrayWeight],
+    ) -> Self {
+        let spelling = &cluster.spelling;
+        Self {
+            skin,
+            edit,
+            strays,
+            slots: &cluster.slots,
+            is_packed: spelling.is_packed
+                || scene.year.is_some_and(|year| year >= FIRST_PACKED_YEAR),
+            words: if spelling.is_long {
+                ["weightList", "weights", "-size"]
+            } else {
+                ["wl", "w", "-s"]
+            },
+            newline: scene.newline(),
+        }
+    }
+
+    /// Each statement starts with a line break.
+    pub(super) fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        let rows = self.skin.weights.len();
+        let pieces: Vec<Range<usize>> = (0..rows)
+            .step_by(PIECE_ROWS)
+            .map(|start| start..rows.min(start + PIECE_ROWS))
+            .collect();
+        for pieces in pieces.chunks(PIECES_AT_ONCE) {
+            let texts: Vec<String> =
+                pieces.par_iter().map(|piece| self.piece(piece.clone())).collect();
+            texts.iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+        }
+        Ok(())
+    }
+
+    fn piece(&self, points: Range<usize>) -> String {
+        let mut changed = self
+            .edit
+            .into_iter()
+            .flat_map(|edit| edit.rows_from(PointIndex::new(points.start)))
+            .peekable();
+        let mut strays = self.strays
+            [self.strays.partition_point(|stray| stray.point.get() < points.start)..]
+            .iter()
+            .peekable();
+        let (mut text, mut row) = (String::new(), Vec::<Slot>::new());
+        // The packed statement under way: its first point, its number of weights, and its rows.
+        let (mut first, mut weights, mut body) = (points.start, 0, String::new());
+        for point in points.clone() {
+            let stored = self.skin.weights.row(PointIndex::new(point));
+            let current =
+                changed.next_if(|each| each.0.get() == point).map_or(stored, |each| each.1);
+            row.clear();
+            row.extend(
+                current.entries().map(|(influence, value)| (self.slots[influence.get()], value)),
+            );
+            while let Some(stray) = strays.next_if(|stray| stray.point.get() == point) {
+                row.insert(
+                    row.partition_point(|slot| slot.0 < stray.slot),
+                    (stray.slot, stray.value),
+                );
+            }
+            if !self.is_packed {
+                self.push_row_statements(&mut text, point, &row);
+                continue;
+            }
+            if row.is_empty() || weights >= WEIGHTS_PER_STATEMENT {
+                self.push_packed(&mut text, first..point, &mut body);
+                (first, weights) = (point + usize::from(row.is_empty()), 0);
+            }
+            if !row.is_empty() {
+                weights += row.len();
+                body.extend([self.newline, "\t\t", itoa::Buffer::new().format(row.len())]);
+                for &(slot, value) in &row {
+                    body.push(' ');
+                    body.push_str(itoa::Buffer::new().format(slot));
+                    push_weight(&mut body, value);
+                }
+            }
+        }
+        self.push_packed(&mut text, first..points.end, &mut body);
+        text
+    }
+
+    fn push_packed(&self, text: &mut String, points: Range<usize>, body: &mut String) {
+        if !body.is_empty() {
+            self.push_opening(text, None, points);
+            text.extend(["\"", body, ";"]);
+            body.clear();
+        }
+    }
+
+    /// One statement for each run of consecutive slots. The row's size comes first.
+    fn push_row_statements(&self, text: &mut String, point: usize, row: &[Slot]) {
+        let runs = row.chunk_by(|a, b| a.0 + 1 == b.0);
+        let mut size = Some(row.len()).filter(|&size| size > 1);
+        if runs.clone().nth(1).is_some() {
+            self.push_opening(text, size.take(), point..point + 1);
+            text.push_str("\";");
+        }
+        for run in runs {
+            self.push_opening(text, size, point..point + 1);
+            push_range(text, run[0].0 as usize..run[0].0 as usize + run.len());
+            text.push_str("\" ");
+            run.iter().for_each(|slot| push_weight(text, slot.1));
+            text.push(';');
+        }
+    }
+
+    /// Up to the row's attribute name, such as `setAttr -s 2 ".wl[7].w`.
+    fn push_opening(&self, text: &mut String, size: Option<usize>, points: Range<usize>) {
+        let [list, weights, size_flag] = self.words;
+        text.extend([self.newline, "\tsetAttr "]);
+        if let Some(size) = size {
+            text.extend([size_flag, " ", itoa::Buffer::new().format(size), " "]);
+        }
+        text.extend(["\".", list]);
+        push_range(text, points);
+        text.extend([".", weights]);
+    }
+}
+
+fn push_range(text: &mut String, range: Range<usize>) {
+    text.extend(["[", itoa::Buffer::new().format(range.start)]);
+    if range.len() > 1 {
+        text.extend([":", itoa::Buffer::new().format(range.end - 1)]);
+    }
+    text.push(']');
+}
+
+/// A space, and the shortest digits that read back as exactly this value.
+#[inline]
+fn push_weight(text: &mut String, value: f64) {
+    let mut buffer = zmij::Buffer::new();
+    text.push(' ');
+    text.push_str(match value {
+        f64::INFINITY => "1.#INF",
+        f64::NEG_INFINITY => "-1.#INF",
+        _ if value.is_nan() => "1.#QNAN",
+        _ => {
+            let digits = buffer.format_finite(value);
+            digits.strip_suffix(".0").unwrap_or(digits)
+        }
+    });
+}

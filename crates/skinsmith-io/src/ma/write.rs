@@ -1,0 +1,155 @@
+//! Writing changes into a scene's text. Every byte outside the changed statements stays.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use skinsmith_core::{Changes, Character, Label};
+
+use super::attributes::Attributes;
+use super::scene::{NodeId, Scene};
+use super::skin::Cluster;
+use super::weight_text::WeightText;
+use super::{Fault, MayaAscii, Parsed};
+
+/// A span of the file, and what takes its place.
+pub(super) struct Splice<'a> {
+    span: Range<usize>,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    Bytes(Vec<u8>),
+    Weights(WeightText<'a>),
+}
+
+pub(super) fn splices<'a>(
+    file: &'a MayaAscii,
+    character: &'a Character,
+    changes: &'a Changes,
+) -> Parsed<Vec<Splice<'a>>> {
+    let scene = &file.scene;
+    let mut splices = Vec::new();
+    for (index, (skin, cluster)) in character.skins.iter().zip(&file.clusters).enumerate() {
+        let edit = changes.weights.iter().find(|each| each.0 == index).map(|each| &each.1);
+        let clears_strays = changes.cleared_strays.contains(&index);
+        if edit.is_some() || clears_strays {
+            let strays = if clears_strays { &[] } else { skin.stray_weights.as_slice() };
+            splice_weights(
+                scene,
+                cluster,
+                WeightText::new(scene, cluster, skin, edit, strays),
+                &mut splices,
+            );
+        }
+    }
+    for (joint, Label { side, kind, other }) in &changes.labels {
+        let node = file.hierarchy.joints[joint.get()];
+        set(scene, node, "sd", "", &(*side as i32).to_string(), &mut splices)?;
+        set(scene, node, "typ", "", &kind.to_string(), &mut splices)?;
+        if *kind == Label::OTHER {
+            let quoted = format!(
+                "\"{}\"",
+                other.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")
+            );
+            set(scene, node, "otp", "-type \"string\" ", &quoted, &mut splices)?;
+        }
+    }
+    for joint in &changes.zeroed_orients {
+        for setting in &Attributes::of(scene, file.hierarchy.joints[joint.get()])?.settings {
+            let zeros = match setting.plug.last() {
+                b"jo" => "0 0 0 ",
+                b"jox" | b"joy" | b"joz" => "0",
+                _ => continue,
+            };
+            splices.push(Splice {
+                span: setting.values.rest(),
+                content: Content::Bytes(zeros.into()),
+            });
+        }
+    }
+    splices.sort_by_key(|splice| (splice.span.start, splice.span.end));
+    Ok(splices)
+}
+
+/// Gives an attribute a value, in its own statement if it has one.
+fn set(
+    scene: &Scene,
+    node: NodeId,
+    name: &str,
+    flags: &str,
+    value: &str,
+    splices: &mut Vec<Splice>,
+) -> Parsed<()> {
+    let end = scene[node].block_end;
+    if scene[node].is_referenced() {
+        return Err(Fault::at(
+            end,
+            format!("{} is in a referenced file. Change it there.", scene[node].name),
+        ));
+    }
+    let (span, text) = match Attributes::of(scene, node)?.last(name) {
+        Some(setting) => (setting.values.rest(), value.to_owned()),
+        None => (end..end, format!("{}\tsetAttr \".{name}\" {flags}{value};", scene.newline())),
+    };
+    splices.push(Splice {
+        span,
+        content: Content::Bytes(scene.encoding.encode(&text).0.into_owned()),
+    });
+    Ok(())
+}
+
+/// Removes the old weight statements, each with the line break before it, and puts the new ones
+/// in the place of the first, or with the cluster's other statements if that lies elsewhere.
+fn splice_weights<'a>(
+    scene: &Scene,
+    cluster: &Cluster,
+    text: WeightText<'a>,
+    splices: &mut Vec<Splice<'a>>,
+) {
+    let block_end = scene[cluster.node].block_end;
+    let first = splices.len();
+    for statement in &cluster.spelling.statements {
+        let before = &scene.text[..statement.start];
+        let blank_start = before.trim_ascii_end().len();
+        // After a comment, the line break has to stay to end it.
+        let line = || {
+            &before
+                [memchr::memrchr(b'\n', &before[..blank_start]).map_or(0, |at| at + 1)..blank_start]
+        };
+        let start = match splices[first..].last() {
+            Some(last) if last.span.end == blank_start => blank_start,
+            _ if line().contains(&b'/') => statement.start,
+            _ => blank_start,
+        };
+        match splices[first..].last_mut() {
+            Some(last) if last.span.end == start => last.span.end = statement.end + 1,
+            _ => splices.push(Splice {
+                span: start..statement.end + 1,
+                content: Content::Bytes(Vec::new()),
+            }),
+        }
+    }
+    match splices.get_mut(first).filter(|splice| splice.span.end <= block_end) {
+        Some(splice) => splice.content = Content::Weights(text),
+        None => {
+            splices.push(Splice { span: block_end..block_end, content: Content::Weights(text) })
+        }
+    }
+}
+
+pub(super) fn write_spliced(
+    text: &[u8],
+    splices: &[Splice],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut copied = 0;
+    for Splice { span, content } in splices {
+        out.write_all(&text[copied..span.start])?;
+        match content {
+            Content::Bytes(bytes) => out.write_all(bytes)?,
+            Content::Weights(weights) => weights.write(out)?,
+        }
+        copied = span.end;
+    }
+    out.write_all(&text[copied..])
+}
