@@ -1,1 +1,51 @@
-fn main() {}
+//! The `skinsmith` command.
+
+mod arguments;
+mod edit;
+mod file_host;
+mod output;
+mod text_report;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use skinsmith_commands::{self as commands, HostError};
+use skinsmith_core::Data;
+
+use arguments::{Cli, Command};
+use file_host::FileHost;
+
+/// How a command that ran turned out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    /// A finding that fails the run, or rows left over the cap.
+    Failed = 1,
+    CouldNotRun = 2,
+}
+
+fn main() -> ExitCode {
+    let status = run(Cli::parse().command).unwrap_or_else(|error| {
+        output::error(&error);
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(command: Command) -> Result<Status, HostError> {
+    match command {
+        Command::Transfer(arguments) => edit::transfer(arguments),
+        Command::Prune(arguments) => edit::prune(arguments),
+        Command::Validate(arguments) => validate::run(arguments),
+        Command::Info { file, format } => {
+            let mut host = FileHost::open(&file, Data::WEIGHTS | Data::FACES, None)?;
+            output::outcome(&commands::info(&mut host)?, format)?;
+            Ok(Status::Fine)
+        }
+        Command::Checks { format } => {
+            output::outcome(&commands::catalogue(), format)?;
+            Ok(Status::Fine)
+        }
+    }
+}

@@ -148,3 +148,28 @@ pub fn catalogue() -> Catalogue {
             .collect(),
     }
 }
+
+impl std::fmt::Display for Catalogue {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for checks in self.checks.chunk_by(|a, b| a.group == b.group) {
+            writeln!(out, "{:?} checks", checks[0].group)?;
+            for check in checks {
+                writeln!(out, "  {:24}{:9}{}", check.id, check.severity.name(), check.about)?;
+            }
+        }
+        writeln!(out, "Tolerances, in centimetres and degrees")?;
+        for tolerance in &self.tolerances {
+            writeln!(
+                out,
+                "  {:24}{:9}{}",
+                tolerance.name,
+                wording::number(tolerance.default),
+                tolerance.about
+            )?;
+        }
+        writeln!(out, "Profiles")?;
+        self.profiles
+            .iter()
+            .try_for_each(|profile| writeln!(out, "  {:24}{}", profile.name, profile.about))
+    }
+}

@@ -1,0 +1,92 @@
+//! The commands that write a file.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use skinsmith_commands::{self as commands, Error, HostError, PruneOptions, TransferOptions};
+use skinsmith_core::Data;
+
+use crate::arguments::{self, Checks, Editing, Format};
+use crate::file_host::FileHost;
+use crate::{Status, output};
+
+pub fn transfer(arguments: arguments::Transfer) -> Result<Status, HostError> {
+    let options = TransferOptions {
+        scope: arguments.shapes.scope(arguments.vertices),
+        edit: arguments.editing.options(),
+        sources: without_blanks(arguments.sources),
+        targets: without_blanks(arguments.targets),
+        to_parent: arguments.to_parent,
+        percent: arguments.percent,
+        value: arguments.value,
+        distribution: arguments.distribution,
+        soft_radius: arguments.soft_radius,
+        keep_cap: arguments.keep_cap,
+        max_influences: arguments.max_influences,
+    };
+    let outcome = edit_file(&arguments.editing, Data::WEIGHTS | Data::POINTS, |host| {
+        commands::transfer(host, &options)
+    })?;
+    report(&outcome, &arguments.editing, arguments.format)?;
+    Ok(Status::Fine)
+}
+
+pub fn prune(arguments: arguments::Prune) -> Result<Status, HostError> {
+    let options = PruneOptions {
+        scope: arguments.shapes.scope(arguments.vertices),
+        edit: arguments.editing.options(),
+        rules: arguments.rules.options(Checks::default()),
+        min_weight: arguments.min_weight,
+    };
+    let outcome = edit_file(&arguments.editing, Data::WEIGHTS | Data::POINTS, |host| {
+        commands::prune(host, &options)
+    })?;
+    report(&outcome, &arguments.editing, arguments.format)?;
+    Ok(if outcome.left_over_cap > 0 { Status::Failed } else { Status::Fine })
+}
+
+/// A trailing comma leaves an empty name.
+fn without_blanks(mut names: Vec<String>) -> Vec<String> {
+    names.retain(|name| !name.trim().is_empty());
+    names
+}
+
+/// Runs a command on the file. Its errors name the file.
+fn edit_file<T>(
+    editing: &Editing,
+    wanted: Data,
+    command: impl FnOnce(&mut FileHost) -> Result<T, Error>,
+) -> Result<T, HostError> {
+    let file = editing.file.display();
+    let is_input = |output: &&std::path::PathBuf| {
+        same_file::is_same_file(output, &editing.file).unwrap_or(false)
+    };
+    if editing.output.as_ref().filter(is_input).is_some() {
+        return Err(format!(
+            "{file}: the output is the input. Pass --in-place instead of -o to overwrite it."
+        )
+        .into());
+    }
+    let destination =
+        editing.output.clone().or_else(|| editing.in_place.then(|| editing.file.clone()));
+    command(&mut FileHost::open(&editing.file, wanted, destination)?).map_err(|error| match error {
+        Error::Host(_) | Error::Profile { .. } => error.into(),
+        _ => format!("{file}: {error}").into(),
+    })
+}
+
+fn report(
+    outcome: &(impl Serialize + Display),
+    editing: &Editing,
+    format: Format,
+) -> std::io::Result<()> {
+    output::outcome(outcome, format)?;
+    match (format, editing.dry_run) {
+        (Format::Json, _) => Ok(()),
+        (Format::Text, true) => output::text("Dry run: nothing was written.\n"),
+        (Format::Text, false) => output::text(format_args!(
+            "Wrote {}\n",
+            editing.output.as_ref().unwrap_or(&editing.file).display()
+        )),
+    }
+}

@@ -1,0 +1,44 @@
+//! Printing. Names come from users' files, so control characters are spelt out.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use anstyle::AnsiColor;
+use serde::Serialize;
+use skinsmith_core::wording::printable;
+
+use crate::arguments::Format;
+
+/// Writes to standard output, with colours only on a terminal. A reader that stops early, as
+/// `head` does, is no error.
+pub fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    match content(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub fn text(text: impl Display) -> io::Result<()> {
+    print(|out| out.write_all(printable(&text.to_string()).as_bytes()))
+}
+
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    print(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+pub fn outcome(outcome: &(impl Serialize + Display), format: Format) -> io::Result<()> {
+    match format {
+        Format::Text => text(outcome),
+        Format::Json => json(outcome),
+    }
+}
+
+pub fn error(error: &dyn Display) {
+    let red = AnsiColor::Red.on_default().bold();
+    // With standard error gone too, the exit status is all that is left to say.
+    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", printable(&error.to_string()));
+}
