@@ -60,8 +60,8 @@ tolerances! {
     weight_sum "weight-sum" = 1e-5,
     /// How far the weights of mirrored or coincident points may differ.
     weight_difference "weight-difference" = 1e-3,
-    /// The largest negative or stray weight that is only the rounding of a double.
-    weight_dust "weight-dust" = 1e-15,
+    /// The largest negative or stray weight that is only rounding: Maya paints in floats.
+    weight_dust "weight-dust" = 1e-7,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

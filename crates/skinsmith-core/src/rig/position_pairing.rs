@@ -132,9 +132,16 @@ fn pair_exact_images(rig: &Rig, pairing: &mut Pairing) {
     let mut found = Vec::new();
     for item in items.iter().filter(|item| item.position.x > EXACT) {
         tree.gather(&mirrored(&item.position), EXACT, 64, &mut found);
-        let image = found.iter().map(|&id| JointIndex(id)).filter(|&id| pairing.is_open(id)).min();
+        // A chain that runs across the plane, as in a cylinder along X, has no two sides.
+        let is_above =
+            |a: JointIndex, b: JointIndex| rig.skeleton.ancestors(b).any(|each| each == a);
+        let left = JointIndex(item.id);
+        let can_pair = |&right: &JointIndex| {
+            pairing.is_open(right) && !is_above(left, right) && !is_above(right, left)
+        };
+        let image = found.iter().map(|&id| JointIndex(id)).filter(can_pair).min();
         if let Some(right) = image {
-            pairing.link(JointIndex(item.id), right);
+            pairing.link(left, right);
         }
     }
 }

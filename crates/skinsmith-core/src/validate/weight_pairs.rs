@@ -8,7 +8,7 @@ use crate::blocks::in_blocks;
 use crate::rig::Rig;
 use crate::spatial::mirrored;
 use crate::surface::{MOST_COINCIDENT, Seams};
-use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown};
+use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown, wording};
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
     id: "weight-symmetry",
@@ -33,25 +33,29 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     let blocks = in_blocks(part.points.len(), |span| {
         let mut comparer = Comparer::default();
         let mut images = Vec::new();
-        let mut differs = |point: &usize| {
-            let point = PointIndex::new(*point);
+        let gap = |point: usize| {
+            let point = PointIndex::new(point);
             let target = mirrored(surface.position(part.points.start + point.0));
             surface.tree.gather(&target, tolerances.symmetry, MOST_COINCIDENT, &mut images);
             if images.iter().any(|image| part.points.contains(image)) {
                 images.retain(|image| part.points.contains(image));
             }
-            let mut gaps = images.iter().filter_map(|&image| {
+            let gaps = images.iter().filter_map(|&image| {
                 let (other, image) = surface.locate(image);
                 comparer.gap((subject.skin, point), (&skins[other.skin], image), Some(&scene.rig))
             });
             // Of several coincident images, one that agrees is the true one.
-            gaps.next()
-                .is_some_and(|first| gaps.fold(first, f64::min) > tolerances.weight_difference)
+            Some((
+                point.0,
+                gaps.reduce(f64::min).filter(|&gap| gap > tolerances.weight_difference)?,
+            ))
         };
-        span.filter(&mut differs).map(|point| point as u32).collect::<Vec<_>>()
+        span.filter_map(gap).collect::<Vec<_>>()
     });
-    Ok(subject.flag_points(blocks.concat(), |count| {
-        format!("The weights of {count} differ from those of their mirror images. Mirror the weights, if it was not meant.")
+    let (points, gaps): (Vec<u32>, Vec<f64>) = blocks.into_iter().flatten().unzip();
+    let largest = wording::number(gaps.into_iter().fold(0.0, f64::max));
+    Ok(subject.flag_points(points, |count| {
+        format!("The weights of {count} differ from their mirror images by up to {largest}. Mirror the weights, if it was not meant.")
     }))
 }
 
