@@ -70,6 +70,15 @@ pub enum Format {
     Json,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    #[default]
+    Text,
+    Json,
+    Junit,
+    Html,
+}
+
 /// Which shapes to cover. With none of these: every skinned polygon mesh.
 #[derive(Args)]
 #[command(next_help_heading = "Shapes")]
@@ -226,14 +235,14 @@ pub struct Prune {
 
 #[derive(Args)]
 pub struct Validate {
-    /// .ma, .fbx, .gltf, .glb or .vrm files
+    /// .ma, .fbx, .gltf, .glb or .vrm files, or folders to search for them
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Fail on warnings too
     #[arg(long)]
     pub strict: bool,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: ReportFormat,
     #[command(flatten)]
     pub rules: Rules,
     #[command(flatten)]

@@ -1,6 +1,7 @@
 //! The `skinsmith` command.
 
 mod arguments;
+mod drawing;
 mod edit;
 mod file_host;
 mod output;

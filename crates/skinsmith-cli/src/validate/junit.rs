@@ -1,0 +1,93 @@
+//! A report as JUnit XML: a suite for each file, and a test case for each check.
+
+use quick_junit::{NonSuccessKind, Report, SerializeError, TestCase, TestCaseStatus, TestSuite};
+use skinsmith_core::validate::{CHECKS, FileReport, Finding, NotChecked, Severity};
+use skinsmith_core::wording::printable;
+
+/// The test case for whether the file, and all of its parts, could be read.
+const READING: &str = "read";
+
+pub fn xml(files: &[FileReport], strict: bool) -> Result<String, SerializeError> {
+    let mut report = Report::new("skinsmith");
+    report.add_test_suites(files.iter().map(|file| suite(file, strict)));
+    report.to_string()
+}
+
+fn suite(file: &FileReport, strict: bool) -> TestSuite {
+    let mut suite = TestSuite::new(text(&file.path));
+    let checks = CHECKS.iter().filter_map(|check| check_case(file, check.id, strict));
+    for mut case in [reading_case(file)].into_iter().chain(checks) {
+        case.set_classname(text(&file.path));
+        suite.add_test_case(case);
+    }
+    suite
+}
+
+fn reading_case(file: &FileReport) -> TestCase {
+    let status = match &file.error {
+        Some(error) => with_message(TestCaseStatus::non_success(NonSuccessKind::Error), &[error]),
+        None => skipped_or_passed(&reasons_not_checked(file, "all")),
+    };
+    TestCase::new(READING, status)
+}
+
+/// `None` for a check that the profile doesn't run.
+fn check_case(file: &FileReport, check: &'static str, strict: bool) -> Option<TestCase> {
+    let findings: Vec<&Finding> = file.findings.iter().filter(|each| each.check == check).collect();
+    let mut lines: Vec<String> = findings.iter().map(|finding| line(finding)).collect();
+    let unchecked = reasons_not_checked(file, check);
+    let least = if strict { Severity::Warning } else { Severity::Error };
+    let status = match findings.first().filter(|worst| worst.severity >= least) {
+        Some(worst) => {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_type(worst.severity.name());
+            with_message(status, &lines)
+        }
+        None => skipped_or_passed(&unchecked),
+    };
+    let waived = file.waived.iter().filter(|waived| waived.finding.check == check);
+    lines.extend(
+        waived.map(|waived| format!("waived ({}) {}", waived.reason, line(&waived.finding))),
+    );
+    lines.extend(unchecked);
+    let mut case = TestCase::new(check, status);
+    if lines.is_empty() {
+        return file.passed.contains(&check).then_some(case);
+    }
+    case.set_system_out(text(&lines.join("\n")));
+    Some(case)
+}
+
+fn line(finding: &Finding) -> String {
+    match finding.node.as_str() {
+        "" => format!("{}: {}", finding.severity.name(), finding.message),
+        node => format!("{} on {node}: {}", finding.severity.name(), finding.message),
+    }
+}
+
+fn reasons_not_checked(file: &FileReport, check: &str) -> Vec<String> {
+    let entries = file.not_checked.iter().filter(|entry| entry.check == check);
+    let reason = |entry: &NotChecked| match entry.node.as_str() {
+        "" => format!("not checked: {}", entry.reason),
+        node => format!("not checked on {node}: {}", entry.reason),
+    };
+    entries.map(reason).collect()
+}
+
+fn skipped_or_passed(reasons: &[String]) -> TestCaseStatus {
+    if reasons.is_empty() {
+        return TestCaseStatus::success();
+    }
+    with_message(TestCaseStatus::skipped(), reasons)
+}
+
+fn with_message(mut status: TestCaseStatus, lines: &[impl AsRef<str>]) -> TestCaseStatus {
+    let lines: Vec<&str> = lines.iter().map(AsRef::as_ref).collect();
+    status.set_message(text(lines[0])).set_description(text(&lines.join("\n")));
+    status
+}
+
+/// XML has no way to write control characters, or these two.
+fn text(raw: &str) -> String {
+    printable(raw).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}

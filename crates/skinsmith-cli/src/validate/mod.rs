@@ -1,0 +1,74 @@
+//! The validate command.
+
+mod figure;
+mod html;
+mod inputs;
+mod junit;
+mod workers;
+
+use skinsmith_commands::{HostError, Scope, validate_with};
+use skinsmith_core::Data;
+use skinsmith_core::profile::Profile;
+use skinsmith_core::validate::{FileReport, Report, needed_data};
+
+use crate::arguments::{self, ReportFormat};
+use crate::file_host::FileHost;
+use crate::{Status, output, text_report};
+use figure::Figure;
+use inputs::Input;
+
+pub fn run(arguments: arguments::Validate) -> Result<Status, HostError> {
+    let strict = arguments.strict;
+    let job = Job {
+        profile: arguments.rules.options(arguments.checks).profile()?,
+        scope: arguments.shapes.scope(None),
+        draws: arguments.format == ReportFormat::Html,
+    };
+    let results = workers::map_files(&inputs::expand(&arguments.files), |input| job.run(input));
+    let (files, figures): (Vec<FileReport>, Vec<Figure>) = results.into_iter().unzip();
+    let report = Report::new(files);
+    match arguments.format {
+        ReportFormat::Text => output::print(|out| text_report::write(out, &report)),
+        ReportFormat::Json => output::json(&report),
+        ReportFormat::Junit => output::text(junit::xml(&report.files, strict)?),
+        ReportFormat::Html => output::text(html::page(&report.files, &figures, strict)),
+    }?;
+    let errors = report.files.iter().filter_map(|file| file.error.as_ref());
+    errors.for_each(|error| output::error(error));
+    let status = |file: &FileReport| match file.error {
+        Some(_) => Status::CouldNotRun,
+        None if file.fails(strict) => Status::Failed,
+        None => Status::Fine,
+    };
+    Ok(report.files.iter().map(status).max().unwrap_or(Status::Fine))
+}
+
+/// What is done with each file.
+struct Job {
+    profile: Profile,
+    scope: Scope,
+    /// A figure is drawn at once, so that the character needn't be kept.
+    draws: bool,
+}
+
+impl Job {
+    fn run(&self, input: &Input) -> (FileReport, Figure) {
+        let (report, figure) = self.check(input).unwrap_or_else(|error| {
+            (FileReport { error: Some(error.to_string()), ..Default::default() }, Figure::default())
+        });
+        (FileReport { path: input.path.display().to_string(), ..report }, figure)
+    }
+
+    fn check(&self, input: &Input) -> Result<(FileReport, Figure), HostError> {
+        let located = |cause: &dyn std::fmt::Display| format!("{}: {cause}", input.path.display());
+        if let Some(fault) = &input.fault {
+            return Err(located(fault).into());
+        }
+        let drawn = if self.draws { Data::POINTS | Data::FACES } else { Data::empty() };
+        let mut host = FileHost::open(&input.path, needed_data(&self.profile) | drawn, None)?;
+        let (report, character) = validate_with(&mut host, &self.scope, &self.profile)
+            .map_err(|error| located(&error))?;
+        let figure = self.draws.then(|| Figure::new(&character, &report));
+        Ok((report, figure.unwrap_or_default()))
+    }
+}

@@ -1,0 +1,174 @@
+//! Pruned files as other programs read them: Blender, and Khronos's glTF validator.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use approx::assert_abs_diff_eq;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use skinsmith_core::Data;
+use skinsmith_io::Document;
+use tempfile::TempDir;
+
+/// A vertex's weights by joint name.
+type Row = BTreeMap<String, f64>;
+
+fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// The corpus files and fixtures with these extensions that have a skin and can be written.
+fn inputs(extensions: &[&str]) -> Vec<PathBuf> {
+    let folders = ["../shared/corpus", "fixtures/formats"].map(|folder| repository().join(folder));
+    let files =
+        folders.iter().flat_map(walkdir::WalkDir::new).map(|entry| entry.unwrap().into_path());
+    let is_writable = |path: &PathBuf| {
+        let name = path.to_string_lossy();
+        extensions.iter().any(|extension| name.ends_with(extension))
+            && !["Draco", "_5000_", "_6100_", "ozz_walk"].iter().any(|part| name.contains(part))
+    };
+    files.filter(is_writable).collect()
+}
+
+/// Each input pruned to two influences, in a folder of its own.
+fn pruned(inputs: &[PathBuf]) -> (TempDir, Vec<PathBuf>) {
+    let root = tempfile::tempdir().unwrap();
+    let prune = |(index, input): (usize, &PathBuf)| {
+        let folder = root.path().join(index.to_string());
+        fs::create_dir(&folder).unwrap();
+        let output = folder.join(input.file_name().unwrap());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skinsmith"));
+        run(command.args(["prune", "--max-influences", "2", "-o"]).args([&output, input]));
+        output
+    };
+    let outputs = inputs.iter().enumerate().map(prune).collect();
+    (root, outputs)
+}
+
+fn run(command: &mut Command) -> Vec<u8> {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+fn parse<T: DeserializeOwned>(json: &[u8]) -> T {
+    serde_json::from_slice(json).unwrap()
+}
+
+fn khronos_errors(files: &[PathBuf]) -> Vec<Vec<String>> {
+    parse(&run(Command::new("node").arg(repository().join("tests/peers/khronos.cjs")).args(files)))
+}
+
+#[test]
+#[ignore = "needs the corpus and gltf-validator"]
+fn khronos_finds_no_weight_error_and_no_new_error_after_a_prune() {
+    let inputs = inputs(&[".gltf", ".glb", ".vrm"]);
+    let (_folder, outputs) = pruned(&inputs);
+    assert_eq!(inputs.len(), 14);
+    for ((input, before), after) in
+        inputs.iter().zip(khronos_errors(&inputs)).zip(khronos_errors(&outputs))
+    {
+        for code in &after {
+            let count = |codes: &[String]| codes.iter().filter(|each| *each == code).count();
+            let is_about_weights = code.contains("WEIGHTS") || code.contains("JOINTS");
+            assert!(!is_about_weights && count(&after) <= count(&before), "{input:?}: {code}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus and gltf-validator"]
+fn weight_sums_flags_as_many_vertices_as_khronos_does() {
+    let inputs = inputs(&[".gltf", ".glb", ".vrm"]);
+    let mut at_fault = Vec::new();
+    for (input, codes) in inputs.iter().zip(khronos_errors(&inputs)) {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skinsmith"));
+        let output = command.args(["validate", "--format", "json"]).arg(input).output().unwrap();
+        let report: serde_json::Value = parse(&output.stdout);
+        let findings = report["files"][0]["findings"].as_array().unwrap().iter();
+        let sums = findings.filter(|finding| finding["check"] == "weight-sums");
+        let ours: u64 = sums.map(|finding| finding["count"].as_u64().unwrap()).sum();
+        let theirs = codes.iter().filter(|code| *code == "ACCESSOR_WEIGHTS_NON_NORMALIZED").count();
+        assert_eq!(ours, theirs as u64, "{input:?}");
+        at_fault.extend(input.file_name().filter(|_| ours > 0));
+    }
+    assert_eq!(at_fault, ["CesiumMan.glb"]);
+}
+
+#[derive(Deserialize)]
+struct InBlender {
+    coordinates: Vec<f64>,
+    topology_and_bones: String,
+    animation: String,
+    rows: Vec<Row>,
+}
+
+fn blender_reads(files: &[PathBuf], scratch: &Path) -> Vec<Option<InBlender>> {
+    let python = std::env::var_os("SKINSMITH_PEER_PYTHON").expect("SKINSMITH_PEER_PYTHON is set");
+    let (script, result) =
+        (repository().join("tests/peers/blender_files.py"), scratch.join("read"));
+    run(Command::new(python).arg(script).arg("read").arg(&result).args(files));
+    parse(&fs::read(result).unwrap())
+}
+
+fn our_rows(path: &Path) -> Vec<Row> {
+    let (_, character) = Document::open(path, Data::WEIGHTS).unwrap();
+    let mut rows = Vec::new();
+    for skin in &character.skins {
+        let named = |(influence, weight)| {
+            let path = &character.skeleton[skin.joint(influence)].path;
+            (path.rsplit('|').next().unwrap().replace("node", "Node_"), weight)
+        };
+        rows.extend(skin.weights.rows().map(|row| row.positive().map(named).collect()));
+    }
+    rows
+}
+
+/// Blender keeps weights in single precision.
+fn are_equal(a: &Row, b: &Row) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.0 == b.0 && (a.1 - b.1).abs() < 2e-7)
+}
+
+#[test]
+#[ignore = "needs the corpus and Blender"]
+fn blender_reads_the_pruned_weights_and_the_same_geometry_and_animation() {
+    let inputs = inputs(&[".fbx", ".gltf", ".glb", ".vrm"]);
+    let (folder, outputs) = pruned(&inputs);
+    let read = blender_reads(&[&inputs[..], &outputs[..]].concat(), folder.path());
+    let mut compared = 0;
+    for (index, (input, output)) in inputs.iter().zip(&outputs).enumerate() {
+        let Some(before) = &read[index] else { continue };
+        let after = read[inputs.len() + index].as_ref().expect("the output opens too");
+        assert_eq!(before.topology_and_bones, after.topology_and_bones, "{input:?}");
+        assert_eq!(before.animation, after.animation, "{input:?}");
+        // On import, Blender skins a glTF's points into the bind pose in single precision.
+        let size = before.coordinates.iter().fold(0.0, |size, x| x.abs().max(size));
+        let rounding = if input.extension().unwrap() == "fbx" { 0.0 } else { 1e-6 * size };
+        assert_abs_diff_eq!(before.coordinates[..], after.coordinates[..], epsilon = rounding);
+        assert!(!before.rows.is_empty() && before.rows.len() == after.rows.len(), "{input:?}");
+
+        // Blender numbers a glTF's vertices its own way, but mostly in runs that follow ours.
+        let ours: Vec<(Row, Row)> = our_rows(input).into_iter().zip(our_rows(output)).collect();
+        let mut last = 0;
+        for (was, is) in before.rows.iter().zip(&after.rows) {
+            let matches = |&at: &usize| are_equal(was, &ours[at].0) && are_equal(is, &ours[at].1);
+            let found = (last..ours.len()).chain(0..last).find(matches);
+            last = found.unwrap_or_else(|| panic!("{input:?}: {was:?} became {is:?}"));
+            assert_is_pruned_from(is, was);
+        }
+        compared += 1;
+    }
+    // Blender opens no ASCII FBX, and its importers fail on two of the other inputs.
+    assert!(compared >= 24, "only {compared} of {} files were compared", inputs.len());
+}
+
+/// At most two of the old weights, in their old proportion and summing to 1.
+fn assert_is_pruned_from(is: &Row, was: &Row) {
+    let kept: f64 = is.keys().map(|joint| was[joint]).sum();
+    assert!(is.len() <= 2 && is.is_empty() == was.is_empty(), "{was:?} became {is:?}");
+    for (joint, weight) in is {
+        assert!((weight - was[joint] / kept).abs() < 1e-5, "{was:?} became {is:?}");
+    }
+}

@@ -1,0 +1,101 @@
+"""Blender as an independent reader and pruner of FBX and glTF files.
+
+blender_files.py read RESULT.json FILE...   what Blender finds in each file
+blender_files.py prune CAP FILE OUT         its own import, limit and export
+"""
+
+import hashlib
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+
+def is_fbx(path: str) -> bool:
+    return path.lower().endswith(".fbx")
+
+
+def load(path: str) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    if is_fbx(path):
+        bpy.ops.import_scene.fbx(filepath=path)
+    else:
+        bpy.ops.import_scene.gltf(filepath=path, disable_bone_shape=True)
+
+
+def skinned_objects() -> list[Any]:
+    return [each for each in bpy.data.objects if each.type == "MESH" and each.vertex_groups]
+
+
+def digest(data: object) -> str:
+    return hashlib.sha256(repr(data).encode()).hexdigest()
+
+
+def topology_and_bones() -> str:
+    meshes = [
+        (
+            [face.vertices[:] for face in mesh.polygons],
+            [[corner.vector[:] for corner in layer.uv] for layer in mesh.uv_layers],
+        )
+        for mesh in bpy.data.meshes
+    ]
+    bones = [(bone.name, bone.matrix_local) for each in bpy.data.armatures for bone in each.bones]
+    return digest((meshes, bones))
+
+
+def animation() -> str:
+    strips = [s for action in bpy.data.actions for layer in action.layers for s in layer.strips]
+    curves = [curve for strip in strips for bag in strip.channelbags for curve in bag.fcurves]
+    return digest(
+        [(each.data_path, [key.co[:] for key in each.keyframe_points]) for each in curves]
+    )
+
+
+def rows() -> list[dict[str, float]]:
+    return [
+        {
+            each.vertex_groups[entry.group].name: entry.weight
+            for entry in vertex.groups
+            if entry.weight
+        }
+        for each in skinned_objects()
+        for vertex in each.data.vertices
+    ]
+
+
+def read(path: str) -> dict[str, object] | None:
+    """None for a file that Blender can't open, such as ASCII FBX."""
+    try:
+        load(path)
+    except RuntimeError:
+        return None
+    return {
+        "coordinates": [x for mesh in bpy.data.meshes for each in mesh.vertices for x in each.co],
+        "topology_and_bones": topology_and_bones(),
+        "animation": animation(),
+        "rows": rows(),
+    }
+
+
+def prune(cap: int, path: str, output: str) -> None:
+    load(path)
+    for each in skinned_objects():
+        bpy.context.view_layer.objects.active = each
+        bpy.ops.object.vertex_group_limit_total(group_select_mode="ALL", limit=cap)
+        bpy.ops.object.vertex_group_normalize_all(group_select_mode="ALL", lock_active=False)
+    if is_fbx(output):
+        bpy.ops.export_scene.fbx(filepath=output, add_leaf_bones=False)
+    else:
+        bpy.ops.export_scene.gltf(filepath=output)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["read", result, *paths]:
+            Path(result).write_text(json.dumps([read(path) for path in paths]))
+        case ["prune", cap, path, output]:
+            prune(int(cap), path, output)
+        case _:
+            sys.exit(__doc__)
