@@ -1,1 +1,62 @@
-fn main() {}
+//! Tasks that cargo doesn't do itself. Run them with `cargo xtask`.
+
+mod plugin;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the plug-in for one Maya year, as a Maya module
+    Package {
+        #[command(flatten)]
+        build: plugin::BuildOptions,
+        /// The folder to put the module in. Plug-ins for other years that are there are kept
+        #[arg(long, value_name = "DIR", default_value = "dist")]
+        out: PathBuf,
+    },
+    /// Build the plug-in, and put the module in your Maya modules folder
+    Install {
+        #[command(flatten)]
+        build: plugin::BuildOptions,
+    },
+    /// Build the plug-in for the stand-in Maya, and print the path of the stand-in's mayapy
+    StandIn {
+        /// Build with optimisation
+        #[arg(long)]
+        release: bool,
+    },
+    /// Measure the Maya commands on the stand-in
+    BenchMaya,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Package { build, out } => plugin::package(&build, &out),
+        Task::Install { build } => plugin::install(&build),
+        Task::StandIn { release } => {
+            println!("{}", plugin::stand_in::build(release)?.display());
+            Ok(())
+        }
+        Task::BenchMaya => plugin::stand_in::bench(),
+    }
+}
+
+/// The top of the checkout.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is in crates/")
+}
+
+/// Runs a program to its end, and returns what it printed. Its errors go to the terminal.
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("Could not start {program}"))?;
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    ensure!(output.status.success(), "{program} failed ({}).\n{printed}", output.status);
+    Ok(printed)
+}

@@ -1,0 +1,142 @@
+//! From selected or named things to points of skins.
+
+use std::collections::BTreeMap;
+
+use skinsmith_commands::{Selected, Selection};
+use skinsmith_core::{Character, PointIndex};
+
+use super::{Scene, SkinNodes, geometry};
+use crate::Result;
+use crate::api::{Component, Item, Part};
+
+impl Scene<'_> {
+    pub(super) fn read_selection(
+        &mut self,
+        character: &Character,
+        rich: bool,
+    ) -> Result<Option<Vec<Selected>>> {
+        let items = self.items(rich)?;
+        if items.is_empty() {
+            return Ok(None);
+        }
+        let mut selected: BTreeMap<usize, Selected> = BTreeMap::new();
+        for item in &items {
+            let is_influence = self.joints.contains(&item.node);
+            let covers = |cluster, paths: &[String]| {
+                item.node == cluster || paths.iter().any(|path| reaches(item, is_influence, path))
+            };
+            let unreadable = self.unreadable.iter().find(|each| covers(each.cluster, &each.paths));
+            let mut is_skinned = unreadable.is_some();
+            self.incomplete = self.incomplete.take().or(unreadable.map(|each| each.message()));
+            for (skin, nodes) in self.skins.iter().enumerate() {
+                if covers(nodes.cluster.node, &character.skins[skin].paths) {
+                    is_skinned = true;
+                    let nothing =
+                        || Selected { skin, points: Some(Vec::new()), mirrored: Vec::new() };
+                    self.add(selected.entry(skin).or_insert_with(nothing), nodes, item)?;
+                }
+            }
+            // A dragged box also catches controls and joints, which nobody means to edit.
+            let is_deliberate = !self.objects.is_empty() || item.component.part != Part::Whole;
+            if is_deliberate && !is_skinned {
+                let name = self.api.describe(item.node)?.name;
+                return Err(format!("{name} has no skin cluster.").into());
+            }
+        }
+        if let Some(reason) = self.incomplete.as_ref().filter(|_| selected.is_empty()) {
+            return Err(reason.as_str().into());
+        }
+        for each in selected.values_mut() {
+            each.points.iter_mut().chain([&mut each.mirrored]).for_each(merge_repeats);
+        }
+        Ok(Some(selected.into_values().collect()))
+    }
+
+    fn items(&self, rich: bool) -> Result<Vec<Item>> {
+        if !self.objects.is_empty() {
+            return self.api.named(self.objects);
+        }
+        if self.ignores_selection {
+            return Ok(Vec::new());
+        }
+        let is_whole = |item: &Item| item.component.part == Part::Whole;
+        let mut items = self.api.active_selection()?;
+        if rich && !items.iter().all(is_whole) {
+            // Whole objects within the falloff carry no weight to scale an edit by.
+            items.retain(is_whole);
+            items.extend(self.api.rich_selection()?.into_iter().filter(|item| !is_whole(item)));
+        }
+        Ok(items)
+    }
+
+    fn add(&self, selected: &mut Selected, nodes: &SkinNodes, item: &Item) -> Result<()> {
+        if item.component.is_everything() {
+            selected.points = None;
+        } else if item.mirrored {
+            selected.mirrored.extend(self.points(nodes, item)?);
+        } else if let Some(points) = &mut selected.points {
+            points.extend(self.points(nodes, item)?);
+        }
+        Ok(())
+    }
+
+    /// By the visible shape's numbers.
+    fn points(&self, nodes: &SkinNodes, item: &Item) -> Result<Selection> {
+        let Component { part, elements, .. } = &item.component;
+        let shape = nodes.chain.output_geometry();
+        let grid = self.api.grid(&shape)?;
+        let weights = (0..item.component.element_count()).map(|at| item.component.weight(at));
+        let stale = || format!("{} lacks some of the selected components.", item.path);
+        let vertex = |index: i32, weight| Some((grid.point_at([index, 0, 0])?, weight));
+        let points: Option<Selection> = match (*part, grid.part) {
+            (Part::Edges, Part::Vertices) => {
+                let ends = self.api.edges(&shape, elements)?;
+                let edges = ends.chunks(2).zip(weights);
+                edges
+                    .flat_map(|(ends, weight)| ends.iter().map(move |&at| vertex(at, weight)))
+                    .collect()
+            }
+            (Part::Faces, Part::Vertices) => {
+                let faces = self.api.faces(&shape)?;
+                let mesh = geometry::polygons(&faces, grid.point_count()).ok_or_else(stale)?;
+                let mut points = Vec::new();
+                for (&face, weight) in elements.iter().zip(weights) {
+                    let face = Some(face as usize).filter(|&face| face < mesh.face_count());
+                    let corners = mesh.face(face.ok_or_else(stale)?);
+                    points.extend(corners.iter().map(|&corner| (PointIndex(corner), weight)));
+                }
+                Some(points)
+            }
+            (Part::VertexFaces, Part::Vertices) => {
+                elements.iter().zip(weights).map(|(&at, weight)| vertex(at, weight)).collect()
+            }
+            (part, own) if part == own => {
+                let point = |at| grid.point_at(item.component.element(at));
+                weights.enumerate().map(|(at, weight)| Some((point(at)?, weight))).collect()
+            }
+            _ => {
+                let name = self.api.describe(item.node)?.name;
+                return Err(format!(
+                    "The components of {name} carry no weights. Select vertices, edges, faces, \
+                     CVs or lattice points."
+                )
+                .into());
+            }
+        };
+        Ok(points.ok_or_else(stale)?)
+    }
+}
+
+/// Whether selecting the item selects the node at `path`. A group stands for what is under it,
+/// but an influence doesn't: it is selected to be looked at, and meshes often hang from joints.
+fn reaches(item: &Item, is_influence: bool, path: &str) -> bool {
+    let descends = item.component.part == Part::Whole && !is_influence;
+    let below = path.strip_prefix(&item.path).filter(|_| !item.path.is_empty());
+    below.is_some_and(|below| below.is_empty() || (descends && below.starts_with('|')))
+}
+
+/// Sorts the points, and keeps the greatest weight of each.
+fn merge_repeats(points: &mut Selection) {
+    points.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    points.dedup_by_key(|point| point.0);
+}

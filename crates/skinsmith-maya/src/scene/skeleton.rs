@@ -1,0 +1,103 @@
+//! Every joint in the scene, and the other transforms that act as influences.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use skinsmith_commands::FrameRange;
+use skinsmith_core::{
+    Joint, JointIndex, Label, Matrix, Pose, Poses, RotateOrder, Side, Skeleton, Vector,
+};
+
+use super::{matrix, parent_path};
+use crate::Result;
+use crate::api::{Api, Class, Node, NodeInfo};
+use crate::progress::Progress;
+
+const WORLD_MATRIX: &str = "worldMatrix[0]";
+
+/// Returns the skeleton, and the node of each of its joints.
+pub fn read(
+    api: &dyn Api,
+    influences: impl Iterator<Item = Node>,
+) -> Result<(Skeleton, Vec<Node>)> {
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
+    for node in api.nodes(Class::Joint)?.into_iter().chain(influences) {
+        if seen.insert(node) {
+            let info = api.describe(node)?;
+            let path = info.paths.first().cloned().unwrap_or_default();
+            found.push((path, node, info));
+        }
+    }
+    // A parent's path is a prefix of its children's, so it sorts first.
+    found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+
+    let mut indices: FxHashMap<&str, JointIndex> = FxHashMap::default();
+    let mut skeleton = Skeleton::default();
+    for (path, node, info) in &found {
+        let parent = std::iter::successors(Some(parent_path(path)), |path| Some(parent_path(path)))
+            .take_while(|above| !above.is_empty())
+            .find_map(|above| indices.get(above).copied());
+        indices.insert(path, JointIndex::new(skeleton.joints.len()));
+        skeleton.joints.push(Joint { path: path.clone(), parent, ..joint(api, *node, info)? });
+    }
+    Ok((skeleton, found.iter().map(|entry| entry.1).collect()))
+}
+
+fn joint(api: &dyn Api, node: Node, info: &NodeInfo) -> Result<Joint> {
+    let vector = |name| api.vector(&node.plug(name)).map(Vector::from);
+    let degrees = |name| vector(name).map(|radians| radians.map(f64::to_degrees));
+    let integer = |name| api.integer(&node.plug(name)).map(i64::from);
+    let mut joint = Joint {
+        is_joint: info.class == Class::Joint,
+        has_children: info.has_children,
+        rotation: Ok(degrees("rotate")?),
+        scale: Ok(vector("scale")?),
+        rotate_order: RotateOrder::from_maya(integer("rotateOrder")?).unwrap_or_default(),
+        ..Joint::new(&info.name, matrix(api, &node.plug(WORLD_MATRIX))?)
+    };
+    if joint.is_joint {
+        joint.orient = Ok(degrees("jointOrient")?);
+        joint.label = Label {
+            side: Side::from_maya(integer("side")?),
+            kind: u8::try_from(integer("type")?).unwrap_or(0),
+            other: api.text(&node.plug("otherType"))?,
+        };
+    }
+    Ok(joint)
+}
+
+pub fn poses(api: &dyn Api, joints: &[Node], range: FrameRange, limit: usize) -> Result<Poses> {
+    let frames = sampled_frames(range, limit);
+    let mut poses = Vec::new();
+    Progress::new(api).in_chunks("Reading poses", &frames, 1, |chunk| {
+        let frame = chunk[0];
+        let world = |joint: &Node| -> Result<Matrix> {
+            Ok(Matrix::from_column_slice(&api.matrix_at(&joint.plug(WORLD_MATRIX), frame)?))
+        };
+        let worlds = joints.iter().map(world).collect::<Result<_>>()?;
+        poses.push(Pose { name: format!("frame {frame}"), worlds });
+        Ok(())
+    })?;
+    Ok(Poses { source: format!("frames {} to {}", range.start, range.end), poses })
+}
+
+/// Whole frames from the start of the range, evenly thinned to at most `limit`.
+fn sampled_frames(range: FrameRange, limit: usize) -> Vec<f64> {
+    let steps = (range.end - range.start).floor().max(0.0);
+    let count = (steps as usize).saturating_add(1).min(limit);
+    let stride = steps / count.saturating_sub(1).max(1) as f64;
+    (0..count).map(|sample| range.start + (sample as f64 * stride).round()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_are_whole_and_span_the_range() {
+        let frames = |start, end, limit| sampled_frames(FrameRange { start, end }, limit);
+        assert_eq!(frames(1.0, 4.0, 32), [1.0, 2.0, 3.0, 4.0]);
+        assert_eq!(frames(0.0, 100.0, 4), [0.0, 33.0, 67.0, 100.0]);
+        assert_eq!(frames(7.0, 7.0, 32), [7.0]);
+        assert_eq!(frames(-2.0, 1e300, 1), [-2.0]);
+    }
+}

@@ -1,0 +1,197 @@
+//! Changes to the scene that are made in full or not at all, and can be reversed exactly.
+
+use std::rc::Rc;
+
+use skinsmith_core::Edit;
+
+use crate::api::{Api, Plug};
+use crate::cluster::{Cluster, touched};
+use crate::progress::Progress;
+use crate::{Result, catch_panic};
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Flag(bool),
+    Integer(i32),
+    Number(f64),
+    Text(String),
+}
+
+#[derive(Clone)]
+pub enum Change {
+    Set(Plug, Value),
+    /// Removes an array element that holds a number.
+    Remove(Plug),
+    /// Makes one.
+    Insert(Plug, f64),
+    Rows(Rc<Cluster>, Rc<Edit>),
+}
+
+/// The changes that reverse the last ones made. It holds changed rows only, one version of each.
+pub struct Undo(Vec<Change>);
+
+impl Undo {
+    /// Makes the changes, or none of them. With each comes the rows that it replaces, if they
+    /// have been read already.
+    pub(crate) fn commit(api: &dyn Api, changes: Vec<(Change, Option<Edit>)>) -> Result<Self> {
+        let mut journal = Journal { progress: Progress::new(api), inverses: Vec::new() };
+        let made = catch_panic(|| {
+            let inverses = changes.into_iter().map(|(change, rows)| journal.make(change, rows));
+            inverses.collect::<Result<Vec<_>>>()
+        });
+        let failure = match made {
+            Ok(inverses) => return Ok(Self(inverses.into_iter().rev().collect())),
+            Err(failure) => failure.to_string(),
+        };
+        let failure = failure.trim_end_matches('.');
+        Err(match journal.roll_back() {
+            Ok(()) => format!("{failure}. Nothing was changed."),
+            Err(second) => format!(
+                "{failure}. Putting the scene back failed too, so reopen it rather than save it: \
+                 {second}"
+            ),
+        }
+        .into())
+    }
+
+    /// Undoes the changes, or redoes them if they have been undone. A failure changes nothing.
+    pub fn reverse(&mut self, api: &dyn Api) -> Result<()> {
+        let changes = self.0.iter().map(|change| (change.clone(), None)).collect();
+        let reversed = Self::commit(api, changes);
+        api.end_progress().ok();
+        *self = reversed?;
+        Ok(())
+    }
+}
+
+/// Notes how to reverse each step before taking it, since a call that fails may have done part
+/// of its work.
+struct Journal<'a> {
+    progress: Progress<'a>,
+    inverses: Vec<Change>,
+}
+
+impl Journal<'_> {
+    /// Returns the change's inverse.
+    fn make(&mut self, change: Change, present: Option<Edit>) -> Result<Change> {
+        let api = self.progress.api;
+        let inverse = match &change {
+            Change::Rows(cluster, rows) => return self.replace_rows(cluster, rows, present),
+            Change::Set(plug, value) => Change::Set(plug.clone(), value.read_like(api, plug)?),
+            Change::Remove(plug) => Change::Insert(plug.clone(), api.number(plug)?),
+            Change::Insert(plug, _) => Change::Remove(plug.clone()),
+        };
+        self.inverses.push(inverse.clone());
+        change.force(self.progress)?;
+        Ok(inverse)
+    }
+
+    fn replace_rows(
+        &mut self,
+        cluster: &Rc<Cluster>,
+        wanted: &Edit,
+        present: Option<Edit>,
+    ) -> Result<Change> {
+        cluster.check_unchanged(self.progress.api)?;
+        let present = Rc::new(match present {
+            Some(rows) => rows,
+            None => cluster.read_rows_of(self.progress, wanted)?,
+        });
+        let mut restorations = Vec::new();
+        for (plug, off) in interference(self.progress.api, cluster, &present, wanted)? {
+            restorations.push(self.make(Change::Set(plug, off), None)?);
+        }
+        let inverse = Change::Rows(cluster.clone(), present.clone());
+        self.inverses.push(inverse.clone());
+        cluster.write(self.progress, &present, wanted)?;
+        for restoration in restorations.into_iter().rev() {
+            self.make(restoration, None)?;
+        }
+        // Only now, in case a restored setting makes Maya rework the rows.
+        cluster.verify(self.progress, wanted)?;
+        Ok(inverse)
+    }
+
+    /// Replaying the journal backwards also switches the settings off again around the rows.
+    /// One step's failure doesn't stop the others.
+    fn roll_back(self) -> Result<()> {
+        let progress = Progress { interruptible: false, ..self.progress };
+        let results = self.inverses.iter().rev().map(|step| catch_panic(|| step.force(progress)));
+        results.fold(Ok(()), Result::and)
+    }
+}
+
+/// What would let Maya alter the rows as they are written, each with the value that stops it.
+/// Real rows exceed their cluster's cap and miss a sum of 1, and undo must bring those back.
+fn interference(
+    api: &dyn Api,
+    cluster: &Cluster,
+    present: &Edit,
+    wanted: &Edit,
+) -> Result<Vec<(Plug, Value)>> {
+    let mut settings = vec![
+        (cluster.node.plug("normalizeWeights"), Value::Integer(0)),
+        (cluster.node.plug("maintainMaxInfluences"), Value::Flag(false)),
+    ];
+    let lock_slots = api.indices(&cluster.node.plug("lockWeights"))?;
+    for influence in touched(cluster.influences.len(), present.rows().zip(wanted.rows())) {
+        let lock = cluster.lock_of(api, cluster.slots[influence.get()], &lock_slots)?;
+        settings.extend(lock.map(|plug| (plug, Value::Flag(false))));
+    }
+    Ok(settings)
+}
+
+impl Change {
+    /// Makes the change from whatever state the scene is in, and keeps no record.
+    fn force(&self, progress: Progress<'_>) -> Result<()> {
+        let api = progress.api;
+        match self {
+            Self::Set(plug, value) => value.write(api, plug),
+            Self::Remove(plug) => api.remove(plug),
+            Self::Insert(plug, value) => api.set_number(plug, *value),
+            Self::Rows(cluster, rows) => {
+                cluster.write(progress, &cluster.read_rows_of(progress, rows)?, rows)?;
+                cluster.verify(progress, rows)
+            }
+        }
+    }
+}
+
+impl Value {
+    /// The plug's value, as the same type as this.
+    fn read_like(&self, api: &dyn Api, plug: &Plug) -> Result<Self> {
+        Ok(match self {
+            Self::Flag(_) => Self::Flag(api.flag(plug)?),
+            Self::Integer(_) => Self::Integer(api.integer(plug)?),
+            Self::Number(_) => Self::Number(api.number(plug)?),
+            Self::Text(_) => Self::Text(api.text(plug)?),
+        })
+    }
+
+    fn is_held_by(&self, api: &dyn Api, plug: &Plug) -> Result<bool> {
+        Ok(match self {
+            Self::Flag(value) => api.flag(plug)? == *value,
+            Self::Integer(value) => api.integer(plug)? == *value,
+            Self::Number(value) => api.number(plug)?.to_bits() == value.to_bits(),
+            Self::Text(value) => api.text(plug)? == *value,
+        })
+    }
+
+    /// Leaves a plug alone if it has the value already: it may be locked, or from a reference.
+    fn write(&self, api: &dyn Api, plug: &Plug) -> Result<()> {
+        if self.is_held_by(api, plug)? {
+            return Ok(());
+        }
+        let written = match self {
+            Self::Flag(value) => api.set_flag(plug, *value),
+            Self::Integer(value) => api.set_integer(plug, *value),
+            Self::Number(value) => api.set_number(plug, *value),
+            Self::Text(value) => api.set_text(plug, value),
+        };
+        if written.is_ok() && self.is_held_by(api, plug)? {
+            return Ok(());
+        }
+        let (node, path) = (api.describe(plug.node)?.name, &plug.path);
+        Err(format!("{node}.{path} can't be set. Unlock it, or break its connection.").into())
+    }
+}

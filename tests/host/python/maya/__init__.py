@@ -1,0 +1,1 @@
+"""The stand-in's `maya` package. docs/stand-in.md describes it."""

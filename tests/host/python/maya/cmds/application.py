@@ -1,0 +1,106 @@
+"""Files, time, plug-ins and the undo queue."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from stand_in import ascii_scene, plugins
+from stand_in.scene import Scene
+from stand_in.session import session
+
+__all__ = [
+    "about",
+    "currentTime",
+    "file",
+    "flushUndo",
+    "loadPlugin",
+    "pluginInfo",
+    "redo",
+    "undo",
+    "undoInfo",
+    "unloadPlugin",
+    "upAxis",
+]
+
+
+def about(*, batch: bool) -> bool:
+    return not session.interactive
+
+
+def file(path: str = "", *, new: bool = False, open: bool = False, force: bool = False) -> str:
+    if new == open:
+        raise RuntimeError("The stand-in's file command takes either new or open.")
+    session.replace_scene(ascii_scene.read(path) if open else Scene())
+    session.emit("SceneOpened" if open else "NewSceneOpened")
+    return path or "untitled"
+
+
+def upAxis(*, axis: Any = None, query: bool = False) -> str | None:
+    if query:
+        return session.up_axis
+    session.up_axis = axis
+    return None
+
+
+def currentTime(frame: float = 1.0, *, query: bool = False) -> float:
+    if not query:
+        session.scene.frame = frame
+        session.scene.changed()
+    return 1.0 if session.scene.frame is None else session.scene.frame
+
+
+def loadPlugin(name: str, *, quiet: bool = False) -> list[str] | None:
+    return [plugins.NAME] if plugins.load(name) else None
+
+
+def unloadPlugin(name: str) -> list[str]:
+    plugins.unload()
+    return [plugins.NAME]
+
+
+def pluginInfo(
+    name: str, *, query: bool, loaded: bool = False, command: bool = False, version: bool = False
+) -> Any:
+    if command:
+        return list(plugins.commands) or None
+    return plugins.loaded.version if version else bool(plugins.loaded.library)
+
+
+def undoInfo(
+    *,
+    query: bool = False,
+    state: bool | None = None,
+    stateWithoutFlush: bool | None = None,
+    openChunk: bool = False,
+    closeChunk: bool = False,
+    chunkName: str = "",
+    undoQueueEmpty: bool = False,
+) -> bool | None:
+    queue = session.undo
+    if query:
+        return not queue.done if undoQueueEmpty else queue.enabled
+    if state is not None:
+        queue.enabled = state
+        if not state:
+            queue.flush()
+    if stateWithoutFlush is not None:
+        queue.enabled = stateWithoutFlush
+    if openChunk:
+        queue.open_chunk()
+    if closeChunk:
+        queue.close_chunk()
+    return None
+
+
+def undo() -> None:
+    session.undo.undo()
+    session.emit("Undo")
+
+
+def redo() -> None:
+    session.undo.redo()
+    session.emit("Redo")
+
+
+def flushUndo() -> None:
+    session.undo.flush()

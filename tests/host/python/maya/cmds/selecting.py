@@ -1,0 +1,58 @@
+"""The selection, and the modes that widen it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from stand_in import selection
+from stand_in.session import session
+
+__all__ = ["ls", "select", "softSelect", "symmetricModelling"]
+
+
+def select(
+    *names: Any,
+    add: bool = False,
+    replace: bool = False,
+    deselect: bool = False,
+    clear: bool = False,
+    noExpand: bool = False,
+) -> None:
+    items = [item for name in selection.flat(names) for item in selection.parse(session.scene, name)]
+    if deselect:
+        items = selection.without(session.selection, items)
+    elif add:
+        items = session.selection + items
+    session.undo.swap(session.select, session.selection, selection.merged(items))
+
+
+def ls(*names: Any, long: bool = False, flatten: bool = False, **flags: Any) -> list[str]:
+    scene = session.scene
+    wanted_type, selected = flags.pop("type", None), flags.pop("selection", False)
+    if flags:
+        raise TypeError(f"Invalid flag '{next(iter(flags))}'")
+    if selected:
+        items = session.selection
+    elif names:
+        known = [name for name in selection.flat(names) if scene.matches(name.partition(".")[0])]
+        items = [item for name in known for item in selection.parse(scene, name)]
+    else:
+        items = [selection.Item(node) for node in scene.living()]
+    items = [item for item in items if wanted_type in (None, item.node.type)]
+    return [text for item in items for text in item.names(scene, long, flatten)]
+
+
+def softSelect(
+    *,
+    softSelectEnabled: bool,
+    softSelectDistance: float = 5.0,
+    softSelectCurve: str = "",
+    softSelectFalloff: int = 0,
+) -> None:
+    """The falloff is always linear, and by distance in space."""
+    session.soft_radius = softSelectDistance if softSelectEnabled else None
+
+
+def symmetricModelling(*, symmetry: bool, about: str = "world", axis: str = "x") -> None:
+    """The mirror is always the world's YZ plane."""
+    session.symmetry = bool(symmetry)

@@ -1,0 +1,1 @@
+"""Tests that need the switches of the stand-in."""

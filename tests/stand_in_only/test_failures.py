@@ -1,0 +1,102 @@
+"""Whatever goes wrong, the scene ends as it was."""
+
+import itertools
+
+from stand_in.session import session
+from support.case import cmds, row, run, state, strip_scene
+
+from .switches import StandInTest, arm
+
+MOVE = {"source": "A", "target": "X", "percent": 50, "ignoreLocks": True}
+FAILURES = ["status", "out of memory", "foreign"]
+
+
+def guarded_scene():
+    """Two clusters, each with settings and a lock to switch off, and rows that break both."""
+    settings = ('".mmi" yes', '".mi" 1')
+    scene = strip_scene({"A": 0.6, "X": 0.3}, *settings, joints="AX", columns=2)
+    scene.strip("hat", 2)
+    scene.skin("hatSkin", "hat", {3: "X", 5: "A"}, [{"A": 0.5, "X": 0.25}] * 4, *settings)
+    return scene
+
+
+class InjectedFailures(StandInTest):
+    def setUp(self):
+        super().setUp()
+        self.open(guarded_scene())
+        cmds.setAttr("A.lockInfluenceWeights", True)
+        cmds.select("body.vtx[0:2]", "hat.e[0]")
+        cmds.flushUndo()
+
+    def fail_each_call(self, action, after_success, after_failure=lambda: None):
+        """Each call fails in turn, by status and by exceptions in rotation."""
+        before = state()
+        arm()
+        action()
+        calls, after = session.meter.fallible_calls, state()
+        self.assertNotEqual(after, before)
+        after_success()
+        survived = 0
+        for number, failure in zip(range(1, calls + 1), itertools.cycle(FAILURES)):
+            arm(failing_call=number, failure=failure)
+            try:
+                action()
+            except (RuntimeError, TypeError):  # A syntax that failed to build takes no flags.
+                expected, tidy = before, after_failure
+            else:
+                expected, tidy, survived = after, after_success, survived + 1
+            arm()
+            self.assertEqual(state(), expected, f"call {number} of {calls}, {failure}")
+            tidy()
+        self.assertEqual(state(), before)
+        return survived
+
+    def test_in_an_edit(self):
+        survived = self.fail_each_call(lambda: run("Transfer", **MOVE), cmds.undo)
+        # The plug-in does without two answers: whether -help is set, and each cluster's members.
+        self.assertLessEqual(survived, 5)
+
+    def test_in_an_undo(self):
+        run("Transfer", **MOVE)
+        self.assertEqual(self.fail_each_call(cmds.undo, cmds.redo, cmds.redo), 0)
+
+    def test_in_a_redo(self):
+        run("Transfer", **MOVE)
+        cmds.undo()
+        self.assertEqual(self.fail_each_call(cmds.redo, cmds.undo, cmds.undo), 0)
+
+    def test_a_write_that_maya_alters_is_rolled_back(self):
+        arm(write_error=2e-6)
+        self.assertRefused("did not keep the weights.* Nothing was changed", "Transfer", **MOVE)
+        arm(write_error=5e-7)
+        self.assertEqual(run("Transfer", **MOVE)["changed"], 5)
+
+    def test_undo_after_an_influence_has_gone_writes_nothing(self):
+        run("Transfer", **MOVE)
+        cmds.undoInfo(stateWithoutFlush=False)
+        cmds.delete("X")
+        cmds.undoInfo(stateWithoutFlush=True)
+        before = state()
+        self.assertRaisesRegex(RuntimeError, "influences or points .* have changed", cmds.undo)
+        self.assertEqual(state(), before)
+
+
+class LongWork(StandInTest):
+    def test_esc_at_any_moment_leaves_the_scene_as_it_was(self):
+        # Enough influences that 2,400 rows take two chunks.
+        joints = ["A", "X", *(f"joint{number}" for number in range(498))]
+        self.open(strip_scene({"A": 1.0}, joints=joints, columns=1200))
+        cluster = session.scene.find("skin")
+        for poll in itertools.count(1):
+            arm(escape_at_poll=poll)
+            try:
+                run("Transfer", **MOVE)
+                break
+            except RuntimeError as error:
+                self.assertIn("Interrupted", str(error))
+            weights = {(cluster.rows[n].get(0), cluster.rows[n].get(1, 0)) for n in range(2400)}
+            self.assertEqual((weights, cluster.get("normalizeWeights")), ({(1.0, 0)}, 1))
+        # Reading, writing and reading back each showed two steps.
+        self.assertEqual(session.meter.progress, [0, 87] * 3)
+        self.assertEqual((row(0), row(2399)), ({0: 0.5, 1: 0.5},) * 2)
+        self.assertLessEqual(session.meter.largest_array, 2**20)

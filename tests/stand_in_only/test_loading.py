@@ -1,0 +1,68 @@
+"""Loading and unloading."""
+
+import os
+import threading
+import time
+
+from stand_in import plugins
+from stand_in.session import session
+from support.case import cmds, run, strip_scene
+
+from .switches import StandInTest, arm
+
+
+def thread_count(settles_at=None):
+    """A joined thread can linger in /proc for a moment."""
+    deadline = time.monotonic() + 5
+    while settles_at not in (None, len(os.listdir("/proc/self/task"))):
+        if time.monotonic() > deadline:
+            break
+        time.sleep(0.001)
+    return len(os.listdir("/proc/self/task"))
+
+
+class Loading(StandInTest):
+    def setUp(self):
+        super().setUp()
+        cmds.unloadPlugin("skinsmith")
+
+    def test_a_hundred_cycles_leave_no_thread(self):
+        self.open(strip_scene({"A": 0.5, "B": 0.3, "Y": 0.2}, columns=2))
+        python_s = threading.active_count()
+        for _ in range(100):
+            cmds.loadPlugin("skinsmith")
+            run("Transfer", source="A", target=["X", "Y"], distribution="distance")
+            run("Prune", maxInfluences=2)
+            run("Validate")
+            run("Influences")
+            self.assertGreater(thread_count(), python_s)
+            cmds.undo()
+            cmds.undo()
+            cmds.flushUndo()
+            cmds.unloadPlugin("skinsmith")
+            self.assertEqual(thread_count(settles_at=python_s), python_s)
+
+    def test_a_load_that_fails_leaves_no_command(self):
+        arm()
+        cmds.loadPlugin("skinsmith")
+        calls, refusals = session.meter.fallible_calls, 0
+        cmds.unloadPlugin("skinsmith")
+        for number in range(1, calls + 1):
+            arm(failing_call=number)
+            try:
+                cmds.loadPlugin("skinsmith")
+                arm()
+                cmds.unloadPlugin("skinsmith")
+            except RuntimeError:
+                refusals += 1
+            self.assertEqual(plugins.commands, {})
+        self.assertGreater(refusals, calls / 2)
+
+    def test_the_menu_is_built_only_in_an_interactive_session(self):
+        call = 'python("import skinsmith.menu; skinsmith.menu.{}()")'.format
+        for interactive, expected in ((False, []), (True, [call("create"), call("remove")])):
+            session.interactive = interactive
+            session.mel_log.clear()
+            cmds.loadPlugin("skinsmith")
+            cmds.unloadPlugin("skinsmith")
+            self.assertEqual([each for each in session.mel_log if "skinsmith.menu" in each], expected)

@@ -1,0 +1,79 @@
+"""What the commands ask of Maya, and what they say."""
+
+import copy
+
+from stand_in.session import session
+from support.case import cmds, findings, run, strip_scene
+
+from .switches import StandInTest, arm
+
+
+def stored():
+    nodes = session.scene.nodes.values()
+    return copy.deepcopy([(node.values, node.rows, dict(node.elements)) for node in nodes])
+
+
+class Traffic(StandInTest):
+    def test_only_selected_rows_are_read_and_only_changed_weights_written(self):
+        self.open(strip_scene([{"A": 0.5, "B": 0.5}] * 3 + [{"B": 1.0}] * 97, columns=50))
+        arm()
+        run("Transfer", "body.vtx[0:9]", source="A", target="X")
+        self.assertEqual(session.meter.values_read, (10 + 3) * 4)
+        self.assertEqual(session.meter.values_written, 3 * 2)
+
+    def test_calls_do_not_grow_with_points(self):
+        counts = []
+        for columns in (2, 2000):
+            self.open(strip_scene({"A": 1.0}, columns=columns))
+            arm()
+            run("Transfer", "body.vtx[*]", source="A", target="X")
+            counts.append(sum(session.meter.calls.values()))
+        self.assertEqual(counts[0], counts[1])
+
+    def test_validate_creates_no_array_element(self):
+        scene = strip_scene([{"A": 1.0}] * 5)
+        scene.statements = [each for each in scene.statements if ".pm[1]" not in each]
+        scene.connections = [each for each in scene.connections if ".lw[2]" not in each]
+        self.open(scene)
+        before = stored()
+        self.assertEqual(findings()["unweighted-vertices"]["components"], [5, 6, 7])
+        self.assertEqual(stored(), before)
+        self.assertEqual(session.meter.calls["MPlug_setValue"], 0)
+
+    def test_the_up_axis_is_asked_for(self):
+        self.open(strip_scene({"A": 1.0}))
+        self.addCleanup(cmds.upAxis, axis="y")
+        self.assertNotIn("up-axis", findings())
+        cmds.upAxis(axis="z")
+        self.assertIn("up-axis", findings())
+
+
+class Messages(StandInTest):
+    def test_ten_thousand_blocked_rows_make_one_message(self):
+        self.open(strip_scene({}, joints="ABCDE", columns=5000))
+        session.scene.find("skin").rows = dict.fromkeys(range(10_000), dict.fromkeys(range(5), 0.2))
+        for name in "ABCDE":
+            cmds.setAttr(f"{name}.lockInfluenceWeights", True)
+        arm()
+        run("Prune")
+        ((kind, text),) = session.messages
+        self.assertEqual(kind, "info")
+        self.assertRegex(text, "10,?000 vertices.* -ignoreLocks")
+        self.assertEqual(session.meter.values_written, 0)
+
+    def test_skin_layers_need_force(self):
+        scene = strip_scene({"A": 1.0})
+        scene.node("ngst2SkinLayerData", "layers")
+        scene.connect("skin.msg", "layers.skinCluster")
+        self.open(scene)
+        self.assertRefused(r"layers.* -force", "Transfer", source="A", target="X")
+        self.assertChanges(range(8), "Transfer", source="A", target="X", force=True)
+
+    def test_uvs_are_not_taken_for_vertices(self):
+        self.open(strip_scene({"A": 1.0}))
+        self.assertRefused("carry no weights", "Transfer", "body.map[0]", source="A", target="X")
+
+    def test_each_command_has_help(self):
+        session.unsure.help_flag_is_reserved = False
+        for name in cmds.pluginInfo("skinsmith", query=True, command=True):
+            self.assertRegex(getattr(cmds, name)(help=True), f"(?s)^{name} .*-skinCluster")

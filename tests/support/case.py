@@ -1,0 +1,95 @@
+"""A test case with the plug-in loaded. It uses nothing that a real Maya lacks."""
+
+import json
+import tempfile
+import unittest
+from pathlib import Path
+
+import maya.standalone
+
+maya.standalone.initialize()
+
+from maya import cmds  # noqa: E402 (a real Maya's is empty until it has started)
+
+from .scene_file import SceneFile  # noqa: E402
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def row(point, cluster="skin"):
+    """A point's non-zero weights, by logical index."""
+    weights = f"{cluster}.weightList[{point}].weights"
+    slots = cmds.getAttr(weights, multiIndices=True) or []
+    values = {slot: cmds.getAttr(f"{weights}[{slot}]") for slot in slots}
+    return {slot: value for slot, value in values.items() if value != 0}
+
+
+def rows(cluster="skin"):
+    points = cmds.getAttr(f"{cluster}.weightList", multiIndices=True) or []
+    found = {point: row(point, cluster) for point in points}
+    return {point: weights for point, weights in found.items() if weights}
+
+
+def state():
+    """Every cluster's weights, settings and locks."""
+    found = {}
+    for cluster in cmds.ls(type="skinCluster"):
+        locks = cmds.getAttr(f"{cluster}.lockWeights", multiIndices=True) or []
+        names = ["normalizeWeights", "maintainMaxInfluences", *(f"lockWeights[{n}]" for n in locks)]
+        found[cluster] = rows(cluster), [int(cmds.getAttr(f"{cluster}.{name}")) for name in names]
+    return found
+
+
+def run(command, *objects, **flags):
+    return json.loads(getattr(cmds, f"skinsmith{command}")(*objects, **flags))
+
+
+def findings(*objects, **flags):
+    report = run("Validate", *objects, **flags)["files"][0]
+    return {finding["check"]: finding for finding in report["findings"]}
+
+
+def strip_scene(weights, *settings, joints="ABXY", columns=4):
+    """A strip named body, under a cluster named skin. `weights` is one row for all, or a list."""
+    scene = SceneFile()
+    for name in joints.values() if isinstance(joints, dict) else joints:
+        scene.joint(name)
+    scene.strip("body", columns)
+    every_row = [weights] * (2 * columns) if isinstance(weights, dict) else weights
+    scene.skin("skin", "body", joints, every_row, *settings)
+    return scene
+
+
+class MayaTest(unittest.TestCase):
+    def setUp(self):
+        cmds.loadPlugin("skinsmith", quiet=True)
+        cmds.file(new=True, force=True)
+        cmds.softSelect(softSelectEnabled=False)
+        cmds.symmetricModelling(symmetry=False)
+        cmds.undoInfo(state=True)
+
+    def open(self, scene):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "scene.ma")
+            path.write_text(scene.text(), encoding="utf-8")
+            cmds.file(str(path), open=True, force=True)
+
+    def assertRow(self, point, expected, cluster="skin", places=12):
+        """`expected` has a weight for each logical index from 0."""
+        found = row(point, cluster)
+        self.assertEqual(sorted(found), [slot for slot, value in enumerate(expected) if value])
+        for slot, value in found.items():
+            self.assertAlmostEqual(value, expected[slot], places, f"point {point}, index {slot}")
+
+    def assertChanges(self, points, command, *objects, cluster="skin", **flags):
+        before = rows(cluster)
+        outcome = run(command, *objects, **flags)
+        after = rows(cluster)
+        self.assertEqual([at for at in after if after[at] != before.get(at)], list(points))
+        return outcome
+
+    def assertRefused(self, message, command, *objects, **flags):
+        before = state()
+        with self.assertRaisesRegex(RuntimeError, message):
+            run(command, *objects, **flags)
+        self.assertEqual(state(), before)
