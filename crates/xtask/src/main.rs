@@ -1,5 +1,7 @@
 //! Tasks that cargo doesn't do itself. Run them with `cargo xtask`.
 
+mod bench;
+mod fixtures;
 mod plugin;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +13,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Generate the characters in fixtures/
+    Fixtures {
+        /// Write nothing, and fail if a fixture is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Time skinsmith beside its peers, and print the ratios
+    Bench {
+        /// [default: all of them]
+        #[arg(value_enum)]
+        suites: Vec<bench::Suite>,
+    },
     /// Build the plug-in for one Maya year, as a Maya module
     Package {
         #[command(flatten)]
@@ -36,6 +50,8 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Fixtures { check } => fixtures::run(check),
+        Task::Bench { suites } => bench::run(&suites),
         Task::Package { build, out } => plugin::package(&build, &out),
         Task::Install { build } => plugin::install(&build),
         Task::StandIn { release } => {

@@ -1,0 +1,153 @@
+"""The peers of the core benchmark: arrays.py JOB FOLDER [SOURCES TARGETS].
+
+Prints the job's best time, and a checksum of its result. numpy is given every advantage: it may
+assume that all rows have one length, and needn't sort or compact what it returns.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any, Callable, Tuple
+
+import numpy as np
+
+Array = Any
+Rows = Tuple[Array, Array]
+CAP = 4
+TOLERANCE = 1e-3
+
+job, folder = sys.argv[1], Path(sys.argv[2])
+points = np.fromfile(folder / "points", "<f8").reshape(-1, 3)
+influences = np.fromfile(folder / "influences", "<u2").reshape(len(points), -1)
+values = np.fromfile(folder / "values", "<f8").reshape(influences.shape)
+
+
+def fastest(work: Callable[[], Any], runs: int = 7) -> tuple[float, Any]:
+    best = float("inf")
+    for _ in range(runs):
+        result = None
+        start = time.perf_counter()
+        result = work()
+        best = min(best, time.perf_counter() - start)
+    return best, result
+
+
+def checksum(rows: Rows) -> float:
+    return float((rows[0] * rows[1] ** 2).sum())
+
+
+def prune_by_partition() -> Rows:
+    largest = np.argpartition(values, -CAP, axis=1)[:, -CAP:]
+    kept = np.take_along_axis(values, largest, axis=1)
+    kept /= kept.sum(axis=1, keepdims=True)
+    return np.take_along_axis(influences, largest, axis=1), kept
+
+
+def prune_by_threshold() -> Rows:
+    kept = values * (values >= np.sort(values, axis=1)[:, -CAP, None])
+    kept /= np.einsum("ij->i", kept)[:, None]
+    return influences, kept
+
+
+def transfer(sources: list[int], targets: list[int]) -> Rows:
+    is_source = np.zeros(influences.max() + 1, bool)
+    is_source[sources] = True
+    mask = is_source[influences]
+    rows = np.flatnonzero(mask.any(axis=1))
+    joints, weights = influences[rows], values[rows]
+    taken = weights * mask[rows] * 0.5
+    weights -= taken
+    share = taken.sum(axis=1) / len(targets)
+    added = np.empty((len(rows), len(targets)))
+    for column, target in enumerate(targets):
+        present = joints == target
+        weights += present * share[:, None]
+        added[:, column] = np.where(present.any(axis=1), 0.0, share)
+    new_joints = np.broadcast_to(np.array(targets, joints.dtype), added.shape)
+    return np.hstack([joints, new_joints]), np.hstack([weights, added])
+
+
+def blender_object() -> Any:
+    import bpy
+
+    quads = np.fromfile(folder / "quads", "<i4")
+    mesh = bpy.data.meshes.new("tube")
+    mesh.vertices.add(len(points))
+    mesh.vertices.foreach_set("co", points.ravel())
+    mesh.loops.add(len(quads))
+    mesh.loops.foreach_set("vertex_index", quads)
+    mesh.polygons.add(len(quads) // 4)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(quads), 4))
+    mesh.update()
+    tube = bpy.data.objects.new("tube", mesh)
+    bpy.context.collection.objects.link(tube)
+    bpy.context.view_layer.objects.active = tube
+    return tube
+
+
+def blender_prune() -> tuple[float, float]:
+    import bmesh
+    import bpy
+
+    tube = blender_object()
+    for joint in range(influences.max() + 1):
+        tube.vertex_groups.new(name=f"joint{joint}")
+    painted = bmesh.new()
+    painted.from_mesh(tube.data)
+    layer = painted.verts.layers.deform.verify()
+    for vertex, joints, weights in zip(painted.verts, influences.tolist(), values.tolist()):
+        row = vertex[layer]
+        for joint, weight in zip(joints, weights):
+            row[joint] = weight
+
+    def prune() -> None:
+        bpy.ops.object.vertex_group_limit_total(group_select_mode="ALL", limit=CAP)
+        bpy.ops.object.vertex_group_normalize_all(group_select_mode="ALL", lock_active=False)
+
+    times = []
+    for _ in range(3):
+        painted.to_mesh(tube.data)
+        times.append(fastest(prune, runs=1)[0])
+    entries = (entry for vertex in tube.data.vertices for entry in vertex.groups)
+    return min(times), sum(entry.group * entry.weight**2 for entry in entries)
+
+
+def mesh_checks() -> float:
+    import bpy
+    from scipy.spatial import cKDTree
+
+    def spatial() -> None:
+        tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
+        tree.query(points * [-1, 1, 1], distance_upper_bound=TOLERANCE, workers=-1)
+        tree.query_pairs(TOLERANCE, output_type="ndarray")
+
+    def manifold() -> None:
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.select_non_manifold()
+
+    blender_object()
+    times = []
+    for _ in range(3):
+        times.append(fastest(manifold, runs=1)[0])
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return fastest(spatial, runs=3)[0] + min(times)
+
+
+def measure() -> tuple[float, float]:
+    if job == "blender-prune":
+        return blender_prune()
+    if job == "mesh-checks":
+        return mesh_checks(), 0.0
+    if job == "numpy-prune":
+        timings = [fastest(way) for way in (prune_by_partition, prune_by_threshold)]
+        seconds, rows = min(timings, key=lambda timing: timing[0])
+    else:
+        sources, targets = ([int(joint) for joint in text.split(",")] for text in sys.argv[3:5])
+        seconds, rows = fastest(lambda: transfer(sources, targets))
+    return seconds, checksum(rows)
+
+
+print(json.dumps(dict(zip(("seconds", "checksum"), measure()))), flush=True)

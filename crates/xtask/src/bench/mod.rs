@@ -1,0 +1,64 @@
+//! Benchmarks. docs/performance.md has the method and the current figures.
+
+mod arithmetic;
+mod peers;
+mod synthetic;
+
+use std::hint::black_box;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Suite {
+    /// The core's prune, transfer and mesh checks beside numpy, scipy and Blender
+    Core,
+}
+
+pub fn run(suites: &[Suite]) -> Result<()> {
+    if cfg!(debug_assertions) {
+        // `cargo xtask` builds without optimisation, which suits every task but this one.
+        let mut again = Command::new(env!("CARGO"));
+        again
+            .args(["run", "--release", "--quiet", "--package", "xtask", "--"])
+            .args(std::env::args_os().skip(1));
+        ensure!(again.current_dir(crate::root()).status()?.success(), "The benchmark failed.");
+        return Ok(());
+    }
+    for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
+        match suite {
+            Suite::Core => arithmetic::run()?,
+        }
+    }
+    Ok(())
+}
+
+/// The shortest of several runs, in seconds, and the last result. Freeing it is not timed.
+fn fastest<T>(runs: usize, mut work: impl FnMut() -> T) -> (f64, T) {
+    let mut timed = || {
+        let start = Instant::now();
+        let result = black_box(work());
+        (start.elapsed().as_secs_f64(), result)
+    };
+    let best = (1..runs).map(|_| timed().0).fold(f64::INFINITY, f64::min);
+    let (last, result) = timed();
+    (best.min(last), result)
+}
+
+fn print_heading(title: &str) {
+    println!(
+        "\n## {title}\n\n| Job | skinsmith | Peer | Peer's time | Ratio |\n|---|--:|---|--:|--:|"
+    );
+}
+
+/// A row under [`print_heading`]. Times are in seconds.
+fn print_ratio(job: &str, ours: f64, peer: &str, theirs: f64) {
+    println!(
+        "| {job} | {:.1} ms | {peer} | {:.1} ms | {:.1}x |",
+        ours * 1e3,
+        theirs * 1e3,
+        theirs / ours
+    );
+}

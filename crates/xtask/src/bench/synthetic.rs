@@ -1,0 +1,129 @@
+//! Large characters of awkward shapes.
+
+use nalgebra::Matrix3;
+use skinsmith_core::{JointIndex, Label, Position, Side, Vector};
+
+use crate::fixtures::figure::{Figure, JointWeights};
+use crate::fixtures::sheet::{Sheet, ring};
+
+const HEIGHT: f64 = 180.0;
+const RADIUS: f64 = 30.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// A symmetric tube of quads, numbered ring by ring.
+    Tube,
+    /// The tube with its points in random order.
+    Shuffled,
+    /// Triangles that all meet at one point.
+    Fan,
+    /// The tube with every point at one position.
+    Collapsed,
+    /// Tubes of this many points each, as separate meshes.
+    Pieces(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub points: usize,
+    pub weights_per_row: usize,
+    pub joints: usize,
+    pub layout: Layout,
+}
+
+impl Shape {
+    pub const fn tube(points: usize) -> Self {
+        Self { points, weights_per_row: 8, joints: 200, layout: Layout::Tube }
+    }
+
+    /// A chain of joints named `joint0` upward, and rows of random weights on the nearest ones.
+    pub fn figure(self) -> Figure {
+        let mut figure = Figure::default();
+        let mut joints: Vec<JointIndex> = Vec::new();
+        for index in 0..self.joints {
+            let (name, y) = (format!("joint{index}"), HEIGHT * index as f64 / self.joints as f64);
+            // A chain of a thousand would be deeper than any real skeleton, so it branches.
+            let parent = index
+                .checked_sub(1)
+                .map(|before| joints[if index % 10 == 0 { index - 10 } else { before }]);
+            let label = Label::other(Side::Center, &name);
+            joints.push(figure.add_joint(
+                &name,
+                parent,
+                Position::new(0.0, y, 0.0),
+                Matrix3::identity(),
+                label,
+            ));
+        }
+        let weigh = |point: &Position| -> JointWeights {
+            let mut random = fastrand::Rng::with_seed(
+                point.x.abs().to_bits()
+                    ^ point.y.to_bits().rotate_left(21)
+                    ^ point.z.to_bits().rotate_left(42),
+            );
+            let first = (point.y / HEIGHT * (self.joints - self.weights_per_row) as f64) as usize;
+            let pulls: Vec<f64> = (0..self.weights_per_row).map(|_| 0.01 + random.f64()).collect();
+            let total: f64 = pulls.iter().sum();
+            joints[first..].iter().zip(pulls).map(|(&joint, pull)| (joint, pull / total)).collect()
+        };
+        let tube = |points: usize, bottom: f64, height: f64| {
+            let sides = (points.isqrt() / 4 * 4..)
+                .step_by(4)
+                .take(200)
+                .find(|sides| points.is_multiple_of(*sides))
+                .unwrap_or(4);
+            let rings = points / sides;
+            let centre = |level: usize| {
+                Position::new(0.0, bottom + height * level as f64 / rings as f64, 0.0)
+            };
+            Sheet::tube(
+                (0..rings).map(|level| {
+                    ring(centre(level), [Vector::z() * RADIUS, Vector::x() * RADIUS], sides as u32)
+                }),
+                weigh,
+            )
+        };
+
+        let piece_size = if let Layout::Pieces(size) = self.layout { size } else { self.points };
+        let pieces = self.points / piece_size;
+        for piece in 0..pieces {
+            let height = HEIGHT / pieces as f64;
+            let mut sheet = tube(piece_size, height * piece as f64, height);
+            self.rearrange(&mut sheet);
+            let name = if piece == 0 { "body".to_owned() } else { format!("piece{piece}") };
+            sheet.bind(&mut figure, &name, if pieces == 1 { &joints } else { &[] });
+        }
+        figure
+    }
+
+    fn rearrange(self, sheet: &mut Sheet) {
+        let count = sheet.points.len() as u32;
+        match self.layout {
+            Layout::Tube | Layout::Pieces(_) => {}
+            Layout::Collapsed => sheet.points.fill(Position::new(5.0, 90.0, 0.0)),
+            Layout::Fan => {
+                let reach = f64::from(count) / 100.0;
+                let centre = Position::new(0.0, 90.0, 0.0);
+                sheet.points = ring(centre, [Vector::y() * reach, Vector::x() * reach], count - 1);
+                sheet.points.push(centre);
+                sheet.faces = (0..count - 1)
+                    .map(|rim| vec![count - 1, rim, (rim + 1) % (count - 1)])
+                    .collect();
+            }
+            Layout::Shuffled => {
+                let mut numbers: Vec<u32> = (0..count).collect();
+                fastrand::Rng::with_seed(1).shuffle(&mut numbers);
+                let ordered = sheet.clone();
+                for (old, &new) in numbers.iter().enumerate() {
+                    sheet.points[new as usize] = ordered.points[old];
+                    sheet.rows[new as usize].clone_from(&ordered.rows[old]);
+                }
+                sheet
+                    .faces
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|point| *point = numbers[*point as usize]);
+            }
+        }
+    }
+}
