@@ -17,6 +17,11 @@ use skinsmith_core::Data;
 use arguments::{Cli, Command};
 use file_host::FileHost;
 
+/// A command is mostly a few large, short-lived arrays. The system's allocator maps each afresh,
+/// and the page faults then cost as much as the work.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How a command that ran turned out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
