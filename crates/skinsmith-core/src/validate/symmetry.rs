@@ -59,13 +59,16 @@ pub(super) const TOPOLOGICAL_SYMMETRY: Check = Check {
 };
 
 fn topological_symmetry(subject: Subject) -> Known<Vec<Finding>> {
-    let (part, mesh, points) = (subject.part_with_faces()?, subject.mesh()?, subject.points()?);
+    let (part, mesh) = (subject.part_with_faces()?, subject.mesh()?);
     let mirror = subject.scene.topological_mirror.get().ok_or_else(Unknown::not_read)?;
     // An exporter that splits vertices also picks each quad's diagonal, with no eye to symmetry.
-    let is_exporters_diagonal = |face: usize| {
-        mesh.split_at_seams
-            && mesh.face(face).iter().all(|&point| has_image(subject, &points[point as usize]))
-    };
+    let mut is_matched = vec![mesh.split_at_seams; part.points.len()];
+    if mesh.split_at_seams {
+        let alone = subject.scene.surface.find_points(part, |_, at| !has_image(subject, at));
+        alone.into_iter().for_each(|point| is_matched[point as usize] = false);
+    }
+    let is_exporters_diagonal =
+        |face: usize| mesh.face(face).iter().all(|&point| is_matched[point as usize]);
     let faces = find_all(part.faces.len(), |face| {
         !mirror.has_image(part.faces.start + face) && !is_exporters_diagonal(face)
     });

@@ -94,6 +94,9 @@ impl Reader<'_> {
                 locked: false,
                 inverse_bind: Ok(space.inverse_bind(matrix)),
             });
+        let sets = skinned.parts.iter().map(|part| Sets::read(source, part));
+        let sets: Vec<Sets> = sets.collect::<Result<_, _>>()?;
+        let entries = sets.iter().map(Sets::weight_count).sum();
         let name = stored.name.clone().filter(|name| !name.is_empty());
         let mut skin = Skin {
             cluster: name.unwrap_or_else(|| format!("skin{}", skinned.skin)),
@@ -102,15 +105,9 @@ impl Reader<'_> {
             world: Ok(space.to_world),
             points: Ok(points),
             history: Err(Unknown::because("glTF holds no history")),
-            ..Skin::new(
-                shape,
-                influences.collect(),
-                Weights::with_capacity(point_count, point_count),
-            )
+            ..Skin::new(shape, influences.collect(), Weights::with_capacity(point_count, entries))
         };
-        for part in &skinned.parts {
-            Sets::read(source, part)?.append_to(&mut skin);
-        }
+        sets.into_iter().for_each(|sets| sets.append_to(&mut skin));
         if self.wanted.intersects(Data::FACES | Data::UVS) {
             let with_uvs = self.wanted.contains(Data::UVS);
             let faces = primitive::faces(source, mesh, &skinned.parts, with_uvs)?;

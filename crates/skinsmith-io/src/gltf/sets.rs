@@ -68,6 +68,10 @@ impl Sets {
         Ok(Self { width, joints, weights, joint_component, weight_component, vertices })
     }
 
+    pub(super) fn weight_count(&self) -> usize {
+        self.weights.iter().filter(|&&weight| weight != 0.0).count()
+    }
+
     /// The slots of a vertex whose weight isn't zero.
     #[inline]
     fn used(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
