@@ -1,6 +1,7 @@
 //! Tasks that cargo doesn't do itself. Run them with `cargo xtask`.
 
 mod bench;
+mod export;
 mod fixtures;
 mod plugin;
 

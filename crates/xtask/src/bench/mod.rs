@@ -1,7 +1,9 @@
 //! Benchmarks. docs/performance.md has the method and the current figures.
 
 mod arithmetic;
+mod files;
 mod peers;
+mod subdivide;
 mod synthetic;
 
 use std::hint::black_box;
@@ -15,6 +17,8 @@ use clap::ValueEnum;
 pub enum Suite {
     /// The core's prune, transfer and mesh checks beside numpy, scipy and Blender
     Core,
+    /// The whole command on FBX and glTF beside Blender and Khronos's validator
+    Files,
 }
 
 pub fn run(suites: &[Suite]) -> Result<()> {
@@ -30,6 +34,7 @@ pub fn run(suites: &[Suite]) -> Result<()> {
     for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
         match suite {
             Suite::Core => arithmetic::run()?,
+            Suite::Files => files::run()?,
         }
     }
     Ok(())
