@@ -43,12 +43,25 @@ pub struct AffectedEntry {
 
 /// Only directly selected points count: a soft selection's falloff does not.
 pub fn influences(host: &mut impl Host, scope: &Scope) -> Result<InfluencesOutcome, Error> {
+    list(host, scope, true)
+}
+
+/// Reads no weights, so `affected` is empty. A window can afford this on every selection.
+pub fn influence_names(host: &mut impl Host, scope: &Scope) -> Result<InfluencesOutcome, Error> {
+    list(host, scope, false)
+}
+
+fn list(host: &mut impl Host, scope: &Scope, weigh: bool) -> Result<InfluencesOutcome, Error> {
     let mut character = host.outline()?;
     let mut coverage = scope.cover_some(host, &character, false)?;
     scope.pick_vertices(&character, &mut coverage.parts)?;
     let mut skins = Vec::new();
     for part in &mut coverage.parts {
-        part.load(host, &mut character, Data::WEIGHTS)?;
+        if weigh {
+            part.load(host, &mut character, Data::WEIGHTS)?;
+        } else {
+            part.points = Some(Vec::new());
+        }
         let (skin, skeleton, rows) =
             (&character.skins[part.skin], &character.skeleton, part.rows());
         let influences = skin.influences.iter().map(|influence| {

@@ -17,7 +17,7 @@ mod vertices;
 
 pub use error::Error;
 pub use host::{FrameRange, Host, HostError, Selected, Selection};
-pub use influences::{InfluencesOutcome, influences};
+pub use influences::{InfluencesOutcome, influence_names, influences};
 pub use info::{InfoOutcome, info};
 pub use profiles::{Catalogue, RuleOptions, catalogue, load_profile};
 pub use prune::{PruneOptions, PruneOutcome, prune};

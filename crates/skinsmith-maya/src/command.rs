@@ -18,14 +18,14 @@ pub struct Command {
 }
 
 pub(crate) struct Answer {
-    json: String,
-    /// For the script editor.
+    json: serde_json::Value,
+    /// For the script editor, and for a window to show.
     summary: String,
 }
 
 impl Answer {
     pub fn silent(outcome: &impl Serialize) -> Result<Self> {
-        Ok(Self { json: serde_json::to_string(outcome)?, summary: String::new() })
+        Ok(Self { json: serde_json::to_value(outcome)?, summary: String::new() })
     }
 
     pub fn printed(outcome: &(impl Serialize + Display)) -> Result<Self> {
@@ -52,20 +52,24 @@ impl Command {
         api.end_progress().ok();
         let warnings = scene.warnings();
         let mut undo = scene.into_undo();
-        let Answer { json, summary } = match answer {
+        let Answer { mut json, summary } = match answer {
             Ok(answer) => answer,
             Err(error) => {
                 undo.iter_mut().try_for_each(|undo| undo.reverse(api))?;
                 return Err(self.in_maya_terms(&error.to_string()).into());
             }
         };
+        let summary = self.in_maya_terms(&summary);
         for line in summary.lines() {
-            api.show(&self.in_maya_terms(line), false).ok();
+            api.show(line, false).ok();
         }
         for warning in warnings.iter().filter(|_| !summary.is_empty()) {
             api.show(warning, true).ok();
         }
-        Ok((json, undo))
+        if let Some(fields) = json.as_object_mut().filter(|_| !summary.is_empty()) {
+            fields.insert("summary".into(), summary.into());
+        }
+        Ok((json.to_string(), undo))
     }
 
     pub fn help(&self) -> String {

@@ -34,7 +34,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "skinsmithInfluences",
         about: "Lists each cluster's influences, and those with weight on the selected points.",
-        flag_groups: &[SCOPE],
+        flag_groups: &[INFLUENCES, SCOPE],
         action: influences,
     },
 ];
@@ -143,6 +143,11 @@ fn validate(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     Answer::silent(&Report::new(vec![commands::validate(scene, &options)?]))
 }
 
+const INFLUENCES: &[Flag] =
+    &[Flag::new("nms", "namesOnly", &[], "Read no weights, and list nothing as affected.")];
+
 fn influences(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
-    Answer::silent(&commands::influences(scene, &scope(given))?)
+    let list =
+        if given.has("namesOnly") { commands::influence_names } else { commands::influences };
+    Answer::silent(&list(scene, &scope(given))?)
 }
