@@ -39,6 +39,11 @@ fn the_commands_work_when_maya_s_undocumented_behaviour_is_the_opposite() {
 }
 
 #[test]
+fn the_menu_and_the_windows_work() {
+    succeed(&mut suite("windows", false));
+}
+
+#[test]
 fn the_plug_in_survives_a_hostile_host() {
     succeed(&mut suite("stand_in_only", true));
 }

@@ -9,6 +9,9 @@ use dircpy::CopyBuilder;
 
 use super::link::Platform;
 
+/// The file that users drop on the viewport.
+const INSTALLER: &str = "install_skinsmith.py";
+
 /// Adds the plug-in to the module in `out`, and renews the scripts. Returns the plug-in's path.
 pub fn write(out: &Path, year: u32, platform: Platform, plugin: &Path) -> Result<PathBuf> {
     let write = || -> Result<PathBuf> {
@@ -21,11 +24,10 @@ pub fn write(out: &Path, year: u32, platform: Platform, plugin: &Path) -> Result
         fs::copy(plugin, &staged)?;
         staged.persist(&placed)?;
 
-        let sources = crate::root().join("mel");
-        if sources.is_dir() {
-            let scripts = CopyBuilder::new(sources, out.join("skinsmith/scripts"));
-            scripts.overwrite(true).with_exclude_filter("__pycache__").run()?;
-        }
+        let scripts = out.join("skinsmith/scripts");
+        let copy = CopyBuilder::new(crate::root().join("mel"), &scripts);
+        copy.overwrite(true).with_exclude_filter("__pycache__").run()?;
+        fs::rename(scripts.join(INSTALLER), scripts.with_file_name(INSTALLER))?;
         fs::write(out.join("skinsmith.mod"), description(&plugins)?)?;
         Ok(placed)
     };

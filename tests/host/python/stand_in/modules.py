@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 # No real Maya takes a module for this year.
-_CONDITIONS = {"MAYAVERSION": "0", "PLATFORM": "linux"}
+YEAR = "0"
+_CONDITIONS = {"MAYAVERSION": YEAR, "PLATFORM": "linux"}
 
 
 def folders(kind: str) -> list[Path]:

@@ -38,6 +38,7 @@ class Syntax:
 class Loaded:
     library: int | None = None
     version: str = ""
+    autoload: bool = False
     create_ui: str = ""
     remove_ui: str = ""
 

@@ -18,6 +18,7 @@ _numbers = itertools.count(1)
 class Node:
     def __init__(self, node_type: str, name: str) -> None:
         self.number = next(_numbers)
+        self.uuid = f"00000000-0000-0000-0000-{self.number:012X}"
         self.type = node_type
         self.name = name
         self.alive = True

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
-from stand_in import ascii_scene, plugins
+from stand_in import ascii_scene, modules, plugins
 from stand_in.scene import Scene
 from stand_in.session import session
 
@@ -13,6 +14,8 @@ __all__ = [
     "currentTime",
     "file",
     "flushUndo",
+    "internalVar",
+    "loadModule",
     "loadPlugin",
     "pluginInfo",
     "redo",
@@ -23,8 +26,17 @@ __all__ = [
 ]
 
 
-def about(*, batch: bool) -> bool:
-    return not session.interactive
+def about(*, batch: bool = False, version: bool = False) -> bool | str:
+    return modules.YEAR if version else not session.interactive
+
+
+def internalVar(*, userAppDir: bool) -> str:
+    return os.environ["MAYA_APP_DIR"] + "/"
+
+
+def loadModule(*, load: str) -> None:
+    """It leaves sys.path alone, as Maya may."""
+    os.environ["MAYA_MODULE_PATH"] += os.pathsep + os.path.dirname(load)
 
 
 def file(path: str = "", *, new: bool = False, open: bool = False, force: bool = False) -> str:
@@ -59,8 +71,22 @@ def unloadPlugin(name: str) -> list[str]:
 
 
 def pluginInfo(
-    name: str, *, query: bool, loaded: bool = False, command: bool = False, version: bool = False
+    name: str = "",
+    *,
+    query: bool = False,
+    edit: bool = False,
+    loaded: bool = False,
+    command: bool = False,
+    version: bool = False,
+    autoload: bool = False,
+    savePluginPrefs: bool = False,
 ) -> Any:
+    if edit:
+        plugins.loaded.autoload = autoload
+    if not query:
+        return None
+    if autoload:
+        return plugins.loaded.autoload
     if command:
         return list(plugins.commands) or None
     return plugins.loaded.version if version else bool(plugins.loaded.library)

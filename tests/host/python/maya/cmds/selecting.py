@@ -6,6 +6,7 @@ from typing import Any
 
 from stand_in import selection
 from stand_in.session import session
+from stand_in.ui.state import ui
 
 __all__ = ["ls", "select", "softSelect", "symmetricModelling"]
 
@@ -18,7 +19,9 @@ def select(
     clear: bool = False,
     noExpand: bool = False,
 ) -> None:
-    items = [item for name in selection.flat(names) for item in selection.parse(session.scene, name)]
+    items = [
+        item for name in selection.flat(names) for item in selection.parse(session.scene, name)
+    ]
     if deselect:
         items = selection.without(session.selection, items)
     elif add:
@@ -27,18 +30,24 @@ def select(
 
 
 def ls(*names: Any, long: bool = False, flatten: bool = False, **flags: Any) -> list[str]:
-    scene = session.scene
+    scene, given = session.scene, list(selection.flat(names))
     wanted_type, selected = flags.pop("type", None), flags.pop("selection", False)
+    hilited, uuid = flags.pop("hilite", False), flags.pop("uuid", False)
     if flags:
         raise TypeError(f"Invalid flag '{next(iter(flags))}'")
     if selected:
         items = session.selection
-    elif names:
-        known = [name for name in selection.flat(names) if scene.matches(name.partition(".")[0])]
+    elif hilited:
+        items = [selection.Item(node) for node in ui.hilited if node in scene.living()]
+    elif given:
+        known = [name for name in given if scene.matches(name.partition(".")[0])]
         items = [item for name in known for item in selection.parse(scene, name)]
+        items += [selection.Item(node) for node in scene.living() if node.uuid in given]
     else:
         items = [selection.Item(node) for node in scene.living()]
     items = [item for item in items if wanted_type in (None, item.node.type)]
+    if uuid:
+        return [item.node.uuid for item in items]
     return [text for item in items for text in item.names(scene, long, flatten)]
 
 

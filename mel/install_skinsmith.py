@@ -1,0 +1,59 @@
+"""Drop this file on Maya's viewport to install the module that it came in."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from maya import cmds
+
+NAME = "skinsmith"
+EXTENSION = {"win32": "mll", "darwin": "bundle"}.get(sys.platform, "so")
+
+
+def onMayaDroppedPythonFile(*_dropped_on: object) -> None:
+    try:
+        message = install(Path(__file__).resolve().parents[1])
+    except (OSError, RuntimeError) as error:
+        cmds.warning(f"Skinsmith was not installed. {error}")
+    else:
+        cmds.confirmDialog(title="Skinsmith", message=message, button="OK")
+    finally:
+        # Maya imports a dropped file by its name, so it would reuse this one for the next version.
+        sys.modules.pop(__name__, None)
+
+
+def install(package: Path) -> str:
+    """Copies the module into this Maya year's own modules folder. Returns what to tell the user."""
+    year = cmds.about(version=True)
+    plug_in = next(package.glob(f"{NAME}/plug-ins/{year}-*/{NAME}.{EXTENSION}"), None)
+    if not plug_in:
+        raise RuntimeError(f"{package} holds no plug-in for Maya {year} on this system.")
+    modules = Path(cmds.internalVar(userAppDir=True), year, "modules")
+    modules.mkdir(parents=True, exist_ok=True)
+    _replace_folder(package / NAME, modules / NAME)
+    description = modules / f"{NAME}.mod"
+    shutil.copyfile(package / description.name, description)
+    if NAME in sys.modules:
+        return "Skinsmith is installed. Restart Maya to use this version."
+
+    cmds.loadModule(load=description.as_posix())
+    sys.path.append(str(modules / NAME / "scripts"))
+    cmds.loadPlugin((modules / plug_in.relative_to(package)).as_posix(), quiet=True)
+    cmds.pluginInfo(NAME, edit=True, autoload=True)
+    cmds.pluginInfo(savePluginPrefs=True)
+    return "Skinsmith is installed. Its menu is in the main menu bar."
+
+
+def _replace_folder(source: Path, target: Path) -> None:
+    """By renaming, since overwriting a loaded library crashes the Maya that has it."""
+    scratch = Path(tempfile.mkdtemp(dir=str(target.parent)))
+    try:
+        shutil.copytree(source, scratch / "new")
+        if target.exists():
+            target.rename(scratch / "old")
+        (scratch / "new").rename(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,8 @@
+"""The plug-in's commands. _commands.pyi lists their flags."""
+
+from ._calls import command
+
+skinsmithTransfer = command("skinsmithTransfer")
+skinsmithPrune = command("skinsmithPrune")
+skinsmithValidate = command("skinsmithValidate")
+skinsmithInfluences = command("skinsmithInfluences")

@@ -1,0 +1,112 @@
+"""The Skinsmith menu. The plug-in calls `create` and `remove` as it loads and unloads."""
+
+from __future__ import annotations
+
+from typing import Callable, NamedTuple
+
+from maya import cmds
+
+from . import windows
+from .windows.callbacks import errors_as_one_line, no_undo_step, one_undo_step
+from .windows.prune import prune_as_saved
+
+MENU = "skinsmithMenu"
+
+
+class Item(NamedTuple):
+    # Hotkeys and shelves refer to the runtime command, so its name must not change.
+    command: str
+    label: str
+    about: str
+    work: Callable[[], object]
+    edits: bool = False
+    is_option_box: bool = False
+
+
+ITEMS = [
+    Item(
+        "SkinsmithTransferWeights",
+        "Transfer Weights...",
+        "Move weight from some influences to others.",
+        windows.TransferWindow.show,
+    ),
+    Item(
+        "SkinsmithPruneWeights",
+        "Prune Weights",
+        "Limit the influences on each vertex.",
+        prune_as_saved,
+        edits=True,
+    ),
+    Item(
+        "SkinsmithPruneWeightsOptions",
+        "Prune Weights Options",
+        "Set the cap, or try a dry run.",
+        windows.PruneWindow.show,
+        is_option_box=True,
+    ),
+    Item(
+        "SkinsmithValidateCharacter",
+        "Validate Character",
+        "Check the meshes, skeleton and weights.",
+        windows.ResultsWindow.validate,
+    ),
+    Item(
+        "SkinsmithValidateCharacterOptions",
+        "Validate Character Options",
+        "Choose the profile, checks and tolerances.",
+        windows.ValidateWindow.show,
+        is_option_box=True,
+    ),
+]
+
+
+@no_undo_step()
+def create() -> None:
+    if cmds.about(batch=True) or cmds.menu(MENU, exists=True):
+        return
+    cmds.menu(MENU, parent="MayaWindow", label="Skinsmith", tearOff=True)
+    for item in ITEMS:
+        _register(item)
+        cmds.menuItem(
+            item.command + "Item",
+            parent=MENU,
+            label=item.label,
+            annotation=item.about,
+            optionBox=item.is_option_box,
+            command=item.command,
+            sourceType="mel",
+        )
+
+
+@no_undo_step()
+def remove() -> None:
+    if cmds.about(batch=True):
+        return
+    for name in windows.__all__:
+        getattr(windows, name).close()
+    if cmds.menu(MENU, exists=True):
+        cmds.deleteUI(MENU, menu=True)
+
+
+def run(command: str) -> None:
+    """What each runtime command calls."""
+    item = next(item for item in ITEMS if item.command == command)
+    with one_undo_step() if item.edits else no_undo_step(), errors_as_one_line():
+        item.work()
+
+
+def _register(item: Item) -> None:
+    """A default command stays out of the user's preferences, but can't be deleted.
+
+    So it outlasts an unload, and a hotkey that still uses it loads the plug-in again.
+    """
+    if not cmds.runTimeCommand(item.command, exists=True):
+        cmds.runTimeCommand(
+            item.command,
+            default=True,
+            label=item.label.rstrip("."),
+            annotation=item.about,
+            category="Custom Scripts.Skinsmith",
+            commandLanguage="python",
+            command=f"import skinsmith.menu; skinsmith.menu.run('{item.command}')",
+        )

@@ -1,0 +1,169 @@
+"""What the functions return. The fields are those of the commands' JSON.
+
+`summary` is the outcome as plain text. A `selection` is a list for `cmds.select`.
+"""
+
+# These annotations are evaluated, so they are spelt as Python 3.7 can.
+from dataclasses import dataclass
+from typing import List, Optional
+
+
+@dataclass(frozen=True)
+class Skin:
+    shape: str
+    cluster: str
+    component_kind: str
+    """What its points are: "vertex", "cv" or "lattice-point"."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    summary: str
+    dry_run: bool
+    changed: int
+    """Changed points, over all skins."""
+
+
+@dataclass(frozen=True)
+class SkinTransfer(Skin):
+    changed: int
+    moved: float
+    """The total weight that changed hands."""
+    cap: Optional[int]
+    over_cap: int
+    """Changed points that exceed `cap`."""
+    no_room: int
+    """Points left alone because no target fitted under `cap`."""
+    invalid: int
+    """Points left alone because a weight is not finite."""
+
+
+@dataclass(frozen=True)
+class TransferOutcome(Edit):
+    skins: List[SkinTransfer]
+    skipped: List[str]
+    """NURBS shapes and lattices that were left out."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    weight: float
+    point: int
+
+
+@dataclass(frozen=True)
+class SkinPrune(Skin):
+    changed: int
+    were_over_cap: int
+    most_influences_before: int
+    most_influences_after: int
+    most_lost: Optional[Loss]
+    """The largest share of one point's weight that was dropped."""
+    blocked: int
+    """Points left alone because their locked weights allow no valid row."""
+    invalid: int
+    left_over_cap: int
+
+
+@dataclass(frozen=True)
+class PruneOutcome(Edit):
+    max_influences: int
+    left_over_cap: int
+    skins: List[SkinPrune]
+    skipped: List[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    severity: str
+    """One of "error", "warning" and "note"."""
+    node: str
+    """The shape or joint at fault. Empty when it is the whole scene."""
+    message: str
+    count: int
+    components: List[int]
+    component_kind: Optional[str]
+    nodes: List[str]
+    selection: List[str]
+
+
+@dataclass(frozen=True)
+class Waived(Finding):
+    reason: str
+
+
+@dataclass(frozen=True)
+class NotChecked:
+    check: str
+    node: str
+    nodes: List[str]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    profile: str
+    shapes: List[str]
+    findings: List[Finding]
+    """The most severe first."""
+    waived: List[Waived]
+    not_checked: List[NotChecked]
+    passed: List[str]
+    """The checks that ran on everything and found nothing."""
+
+
+@dataclass(frozen=True)
+class Influence:
+    name: str
+    path: str
+    locked: bool
+
+
+@dataclass(frozen=True)
+class Affected:
+    name: str
+    weight: float
+    """The sum of its weights on the selected points."""
+    points: int
+
+
+@dataclass(frozen=True)
+class SkinInfluences(Skin):
+    influences: List[Influence]
+    """In the cluster's order."""
+    affected: List[Affected]
+    """Those with weight on the selected points, the heaviest first."""
+
+
+@dataclass(frozen=True)
+class InfluencesOutcome:
+    skins: List[SkinInfluences]
+
+
+@dataclass(frozen=True)
+class Check:
+    id: str
+    group: str
+    severity: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    name: str
+    about: str
+    default: float
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    about: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    checks: List[Check]
+    tolerances: List[Tolerance]
+    profiles: List[Profile]

@@ -1,0 +1,97 @@
+"""The results of Validate Character."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from maya import cmds
+
+from ..results import Report
+from .controls import fill_list, inside, selected_rows
+from .report_lines import Line, finding_lines, tally, unchecked_lines
+from .scene import select_and_frame
+from .validation import Validation
+from .window import GAP, NEW_SCENE, Button, Window
+
+
+class ResultsWindow(Window):
+    name = "skinsmithResults"
+    title = "Validate Character"
+    size = (640, 520)
+    status_height = 64
+
+    def __init__(self) -> None:
+        self._validation: Validation | None = None
+        self._lines: dict[str, list[Line]] = {}
+
+    @classmethod
+    def validate(cls) -> None:
+        """Validates with the saved options. The window opens only if that succeeds."""
+        validation = Validation()
+        report = validation.run()
+        cls.show()._present(validation, report)
+
+    def build_body(self) -> str:
+        with inside(cmds.formLayout()) as form:
+            heading = cmds.text(self.control("Tally"), label="", align="left", font="boldLabelFont")
+            findings = self._build_list("Findings", "Click a finding to select and frame it.")
+            frame = cmds.frameLayout(self.control("UncheckedFrame"), label="", collapsable=True)
+            with inside(frame):
+                tip = "These checks could not run, so they neither passed nor failed."
+                cmds.textScrollList(self._build_list("Unchecked", tip), edit=True, height=80)
+        sides = [
+            (part, side, 0) for part in (heading, findings, frame) for side in ("left", "right")
+        ]
+        cmds.formLayout(
+            form,
+            edit=True,
+            attachForm=[*sides, (heading, "top", 0), (frame, "bottom", 0)],
+            attachControl=[(findings, "top", GAP, heading), (findings, "bottom", GAP, frame)],
+        )
+        self.watch(NEW_SCENE, self.opened)
+        return form
+
+    def buttons(self) -> Sequence[Button]:
+        tip = "Check the same meshes again, with the current options."
+        return [Button("Rerun", "Re-run", tip, self.reaction(self._rerun))]
+
+    def opened(self) -> None:
+        self._validation = None
+        self._draw("Nothing has been checked in this scene.", [], [])
+        self.say("Click Re-run to validate it.")
+
+    def _build_list(self, role: str, tip: str) -> str:
+        def clicked() -> None:
+            for at in selected_rows(self.control(role)):
+                self._visit(self._lines[role][at])
+
+        return cmds.textScrollList(
+            self.control(role), annotation=tip, selectCommand=self.action(clicked)
+        )
+
+    def _visit(self, line: Line) -> None:
+        self.say(line.detail)
+        if line.selection:
+            select_and_frame(line.selection)
+
+    def _rerun(self) -> None:
+        validation = self._validation or Validation()
+        self._present(validation, validation.run())
+
+    def _present(self, validation: Validation, report: Report) -> None:
+        self._validation = validation
+        self._draw(tally(report), list(finding_lines(report)), list(unchecked_lines(report)))
+        shapes = ", ".join(report.shapes) or "no skinned mesh"
+        self.say(f"Checked {shapes}, with the {report.profile} profile.")
+
+    def _draw(self, heading: str, findings: list[Line], unchecked: list[Line]) -> None:
+        self._lines = {"Findings": findings, "Unchecked": unchecked}
+        cmds.text(self.control("Tally"), edit=True, label=heading)
+        for role, lines in self._lines.items():
+            fill_list(self.control(role), [(line.text, line.font) for line in lines])
+        cmds.frameLayout(
+            self.control("UncheckedFrame"),
+            edit=True,
+            label=f"Not checked [{len(unchecked)}]",
+            collapse=not unchecked,
+        )

@@ -1,0 +1,77 @@
+"""The `skinsmith` package's functions."""
+
+import ast
+import dataclasses
+import re
+from pathlib import Path
+
+from support.case import MayaTest, cmds, row, rows, run, strip_scene
+
+import skinsmith
+from skinsmith import results
+
+ROW = {"A": 0.6, "B": 0.3, "Y": 0.1}
+
+
+class Functions(MayaTest):
+    def setUp(self):
+        super().setUp()
+        self.open(strip_scene(ROW))
+
+    def test_transfer_loads_the_plug_in_and_undoes_in_one_step(self):
+        before = rows()
+        cmds.unloadPlugin("skinsmith")
+        outcome = skinsmith.transfer(("A", "B"), "X", "body.vtx[0:1]", percent=50)
+        self.assertRow(1, [0.3, 0.15, 0.45, 0.1])
+        self.assertIsInstance(outcome.skins[0], results.SkinTransfer)
+        self.assertEqual((outcome.changed, outcome.skins[0].cluster), (2, "skin"))
+        self.assertAlmostEqual(outcome.skins[0].moved, 0.9)
+        cmds.undo()
+        self.assertEqual(rows(), before)
+
+    def test_zero_is_an_amount_and_a_cap_and_not_an_unset_flag(self):
+        self.assertEqual(skinsmith.transfer("A", "X", percent=0).changed, 0)
+        self.assertEqual(skinsmith.transfer("A", "X", value=0.0).changed, 0)
+        self.assertEqual(skinsmith.prune(max_influences=0).max_influences, 0)
+
+    def test_prune(self):
+        outcome = skinsmith.prune(max_influences=2, dry_run=True, tolerances={"symmetry": 1})
+        self.assertEqual((outcome.dry_run, outcome.changed, len(row(0))), (True, 8, 3))
+        self.assertAlmostEqual(outcome.skins[0].most_lost.weight, 0.1)
+        self.assertIn("would prune 8 vertices", outcome.summary)
+        skinsmith.prune(["body.vtx[0]"], min_weight=0.2)
+        self.assertRow(0, [2 / 3, 1 / 3])
+
+    def test_validate_returns_the_command_s_report(self):
+        report = skinsmith.validate(profile="sansar", max_influences=2, skip="joint-labels")
+        expected = run("Validate", profile="sansar", maxInfluences=2, skip="joint-labels")
+        self.assertEqual({"path": "", **dataclasses.asdict(report)}, expected["files"][0])
+        self.assertEqual(report.findings[0].components, list(range(8)))
+
+    def test_influences(self):
+        skin = skinsmith.influences("body.vtx[0]").skins[0]
+        self.assertEqual(skin.influences[0], results.Influence("A", "|A", locked=False))
+        self.assertEqual({each.name: each.weight for each in skin.affected}, ROW)
+        listed = skinsmith.influences(names_only=True).skins[0]
+        self.assertEqual((listed.influences, listed.affected), (skin.influences, []))
+
+    def test_a_refusal_is_one_line(self):
+        with self.assertRaisesRegex(skinsmith.SkinsmithError, r"\A.*nobody.*\Z"):
+            skinsmith.transfer("nobody", "X")
+
+    def test_an_empty_list_of_objects_is_not_the_whole_scene(self):
+        with self.assertRaisesRegex(skinsmith.SkinsmithError, "empty"):
+            skinsmith.prune([], max_influences=1)
+        self.assertEqual(len(row(0)), 3)
+
+    def test_the_stub_has_exactly_the_commands_flags(self):
+        stub = ast.parse(Path(skinsmith.__file__).with_name("_commands.pyi").read_text())
+        functions = [each for each in stub.body if isinstance(each, ast.FunctionDef)]
+        declared = {
+            each.name: {"help", *(a.arg for a in each.args.kwonlyargs)} for each in functions
+        }
+        actual = {
+            name: set(re.findall(r"^  -(\w+)", getattr(cmds, name)(hlp=True), re.MULTILINE))
+            for name in cmds.pluginInfo("skinsmith", query=True, command=True)
+        }
+        self.assertEqual(declared, actual)

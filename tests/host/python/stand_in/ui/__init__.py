@@ -1,0 +1,1 @@
+"""Maya's interface: the tree of controls, script jobs, and a user who works them."""

@@ -1,0 +1,75 @@
+"""Dropping the installer on the viewport of a Maya that has never had the module."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILT = Path(os.environ["STAND_IN_LIBRARY"]).parent
+MAYA = """
+import importlib, json, sys
+import maya.standalone
+maya.standalone.initialize()
+from maya import cmds
+from stand_in.session import session
+from stand_in.ui.state import ui
+session.interactive = True
+for folder in sys.argv[1:]:
+    sys.path.insert(0, folder)
+    importlib.import_module("install_skinsmith").onMayaDroppedPythonFile("")
+    sys.path.remove(folder)
+if not sys.argv[1:]:
+    cmds.loadPlugin("skinsmith")
+print(json.dumps({
+    "said": ui.dialogs + [text for _, text in session.messages],
+    "menu": cmds.menu("skinsmithMenu", exists=True),
+    "autoload": cmds.pluginInfo("skinsmith", query=True, autoload=True),
+}))
+"""
+
+
+class Install(unittest.TestCase):
+    def setUp(self):
+        self.home = Path(tempfile.mkdtemp(prefix="skinsmith é "))
+        self.addCleanup(shutil.rmtree, self.home)
+        self.modules = self.home / "maya/0/modules"
+
+    def download(self, name):
+        shutil.copytree(BUILT / "skinsmith", self.home / name / "skinsmith", copy_function=link)
+        shutil.copy(BUILT / "skinsmith.mod", self.home / name)
+        return self.home / name / "skinsmith"
+
+    def start_maya(self, *dropped):
+        places = {"MAYA_APP_DIR": str(self.home / "maya"), "MAYA_MODULE_PATH": str(self.modules)}
+        command = [sys.executable, "-c", MAYA, *map(str, dropped)]
+        return json.loads(subprocess.check_output(command, env={**os.environ, **places}))
+
+    def test_one_drop_gives_the_menu_now_and_after_the_download_is_gone(self):
+        download = self.download("first")
+        found = self.start_maya(download)
+        self.assertEqual((found["menu"], found["autoload"], len(found["said"])), (True, True, 1))
+        shutil.rmtree(download.parent)
+        self.assertTrue(self.start_maya()["menu"])
+
+    def test_a_second_version_replaces_the_first_and_asks_for_a_restart(self):
+        first, second = self.download("first"), self.download("second")
+        (first / "old.txt").touch()
+        (second / "new.txt").touch()
+        self.assertIn("Restart Maya", self.start_maya(first, second)["said"][1])
+        self.assertEqual([each.name for each in self.modules.rglob("*.txt")], ["new.txt"])
+
+    def test_a_package_for_another_maya_installs_nothing(self):
+        download = self.download("other")
+        (download / "plug-ins/0-linux").rename(download / "plug-ins/2024-linux")
+        found = self.start_maya(download)
+        self.assertIn("holds no plug-in for Maya 0", found["said"][0])
+        self.assertFalse(found["menu"] or self.modules.exists())
+
+
+def link(source, target):
+    """The library is large, and the installer finds the package from its own real path."""
+    (os.symlink if source.endswith(".so") else shutil.copy)(source, target)
