@@ -34,12 +34,13 @@ Examples:
   skinsmith transfer hero.ma --dry-run --from jaw --to head --mesh body --vertices 0-99,120 --soft-radius 3
   skinsmith transfer hero.fbx -o lod1.fbx --from L_index_03,R_index_03 --to-parent")]
     Transfer(Transfer),
-    /// Keep each point's largest weights, and normalise them
+    /// Keep each point's largest weights, normalise them, and say how far the skin moves
     #[command(after_help = "\
 Examples:
   skinsmith prune hero.ma -o out.ma
   skinsmith prune hero.fbx --in-place --max-influences 8 --min-weight 0.01
-  skinsmith prune hero.glb --dry-run --profile roblox")]
+  skinsmith prune hero.glb --dry-run --profile roblox
+  skinsmith prune hero.ma -o out.ma --fit --poses run.fbx --format html > damage.html")]
     Prune(Prune),
     /// Check meshes, history, skeleton and weights
     #[command(after_help = "\
@@ -68,6 +69,14 @@ pub enum Format {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum PruneFormat {
+    #[default]
+    Text,
+    Json,
+    Html,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -222,11 +231,21 @@ pub struct Prune {
     /// Drop weights under this too
     #[arg(long, value_name = "W", default_value_t = 0.0)]
     pub min_weight: f64,
+    /// Choose the influences and weights that best keep the deformation, not just the largest
+    #[arg(long)]
+    pub fit: bool,
+    /// Measure and fit over this file's animation, matched by joint name [default: the input's]
+    #[arg(long, value_name = "FILE")]
+    pub poses: Option<PathBuf>,
+    /// Don't measure how far the skin moves
+    #[arg(long)]
+    pub no_damage: bool,
     /// Only these vertices, CVs or lattice points of one shape
     #[arg(long, value_name = "0-99,120")]
     pub vertices: Option<Vertices>,
+    /// html is a heat map of how far the skin moves
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: Format,
+    pub format: PruneFormat,
     #[command(flatten)]
     pub rules: Rules,
     #[command(flatten)]

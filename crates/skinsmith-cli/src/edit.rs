@@ -1,14 +1,17 @@
 //! The commands that write a file.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 
 use serde::Serialize;
-use skinsmith_commands::{self as commands, Error, HostError, PruneOptions, TransferOptions};
+use skinsmith_commands::{
+    self as commands, Donor, Error, HostError, PoseSource, PruneOptions, TransferOptions,
+};
 use skinsmith_core::Data;
 
-use crate::arguments::{self, Checks, Editing, Format};
+use crate::arguments::{self, Checks, Editing, Format, PruneFormat};
 use crate::file_host::FileHost;
-use crate::{Status, output};
+use crate::{Status, heat_map, output};
 
 pub fn transfer(arguments: arguments::Transfer) -> Result<Status, HostError> {
     let options = TransferOptions {
@@ -32,16 +35,32 @@ pub fn transfer(arguments: arguments::Transfer) -> Result<Status, HostError> {
 }
 
 pub fn prune(arguments: arguments::Prune) -> Result<Status, HostError> {
+    let editing = &arguments.editing;
+    if arguments.no_damage && arguments.format == PruneFormat::Html {
+        return Err(
+            "The heat map shows the damage. Leave out --no-damage, or --format html.".into()
+        );
+    }
+    let donor = |path: &PathBuf| -> Result<PoseSource, HostError> {
+        let mut host = FileHost::open(path, Data::empty(), None)?;
+        Ok(PoseSource::Donor(Box::new(Donor::read(&mut host, path.display().to_string())?)))
+    };
     let options = PruneOptions {
         scope: arguments.shapes.scope(arguments.vertices),
-        edit: arguments.editing.options(),
+        edit: editing.options(),
         rules: arguments.rules.options(Checks::default()),
         min_weight: arguments.min_weight,
+        fit: arguments.fit,
+        poses: arguments.poses.as_ref().map(donor).transpose()?.unwrap_or_default(),
+        skip_damage: arguments.no_damage,
     };
-    let outcome = edit_file(&arguments.editing, Data::WEIGHTS | Data::POINTS, |host| {
-        commands::prune(host, &options)
-    })?;
-    report(&outcome, &arguments.editing, arguments.format)?;
+    let (outcome, character) =
+        edit_file(editing, options.needed_data(), |host| commands::prune_and_keep(host, &options))?;
+    match arguments.format {
+        PruneFormat::Text => report(&outcome, editing, Format::Text)?,
+        PruneFormat::Json => report(&outcome, editing, Format::Json)?,
+        PruneFormat::Html => output::text(heat_map::page(&editing.file, &outcome, &character))?,
+    }
     Ok(if outcome.left_over_cap > 0 { Status::Failed } else { Status::Fine })
 }
 
@@ -58,9 +77,8 @@ fn edit_file<T>(
     command: impl FnOnce(&mut FileHost) -> Result<T, Error>,
 ) -> Result<T, HostError> {
     let file = editing.file.display();
-    let is_input = |output: &&std::path::PathBuf| {
-        same_file::is_same_file(output, &editing.file).unwrap_or(false)
-    };
+    let is_input =
+        |output: &&PathBuf| same_file::is_same_file(output, &editing.file).unwrap_or(false);
     if editing.output.as_ref().filter(is_input).is_some() {
         return Err(format!(
             "{file}: the output is the input. Pass --in-place instead of -o to overwrite it."

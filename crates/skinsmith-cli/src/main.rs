@@ -4,6 +4,7 @@ mod arguments;
 mod drawing;
 mod edit;
 mod file_host;
+mod heat_map;
 mod output;
 mod text_report;
 mod validate;

@@ -1,6 +1,7 @@
 //! Why a command could not run.
 
 use skinsmith_core::ToleranceError;
+use skinsmith_core::fit::FitError;
 use skinsmith_core::names::NameError;
 use skinsmith_core::prune::MinWeightOutOfRange;
 use skinsmith_core::transfer::TransferError;
@@ -18,6 +19,8 @@ pub enum Error {
     Transfer(#[from] TransferError),
     #[error(transparent)]
     MinWeight(#[from] MinWeightOutOfRange),
+    #[error(transparent)]
+    Fit(#[from] FitError),
     #[error(transparent)]
     Tolerance(#[from] ToleranceError),
     #[error("{name}: {cause}")]

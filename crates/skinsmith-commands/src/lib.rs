@@ -20,7 +20,9 @@ pub use host::{FrameRange, Host, HostError, Selected, Selection};
 pub use influences::{InfluencesOutcome, influence_names, influences};
 pub use info::{InfoOutcome, info};
 pub use profiles::{Catalogue, RuleOptions, catalogue, load_profile};
-pub use prune::{PruneOptions, PruneOutcome, prune};
+pub use prune::{
+    DamageReport, Donor, PoseSource, PruneOptions, PruneOutcome, SkinPrune, prune, prune_and_keep,
+};
 pub use scope::{EditOptions, Scope};
 pub use transfer::{TransferOptions, TransferOutcome, transfer};
 pub use validate::{ValidateOptions, validate, validate_with};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 /// Fixed, so that sums come out the same with any number of threads.
-const BLOCK: usize = 16_384;
+pub(crate) const BLOCK: usize = 16_384;
 
 /// Runs `work` on consecutive spans of `0..length`, in parallel, and returns the results in order.
 pub fn in_blocks<T: Send>(length: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 
 use crate::{
-    JointIndex, Known, Matrix, Normalization, PointIndex, Position, Row, Skeleton, Skin, Vector,
+    Influence, JointIndex, Known, Matrix, Normalization, PointIndex, Pose, Position, Row, Skeleton,
+    Skin, Unknown, Vector,
 };
 
 /// For each influence, the matrix that takes a bind-pose point to where that joint carries it.
@@ -15,6 +16,22 @@ pub fn skinning_matrices(
         .iter()
         .map(|influence| Ok(world_of(influence.joint)? * influence.inverse_bind.clone()?))
         .collect()
+}
+
+/// One influence's skinning matrix in a sampled pose, if it is known and finite.
+pub fn in_pose(influence: &Influence, skeleton: &Skeleton, pose: &Pose) -> Known<Matrix> {
+    let matrix = pose.worlds[influence.joint.get()] * influence.inverse_bind.clone()?;
+    if matrix.iter().all(|value| value.is_finite()) {
+        return Ok(matrix);
+    }
+    let joint = &skeleton[influence.joint].name;
+    Err(Unknown::because(format!("{joint} has no finite matrix at {}", pose.name)))
+}
+
+/// What the cluster divides a row by as it deforms.
+#[inline]
+pub fn divisor(skin: &Skin, row: Row<'_>) -> f64 {
+    if skin.normalization == Normalization::Post { row.sum() } else { 1.0 }
 }
 
 /// The weighted sum of where each influence carries the point. The row is used as it is, so a
@@ -41,8 +58,7 @@ pub fn posed_points(skin: &Skin, matrices: &[Matrix]) -> Known<Vec<Position>> {
         if row.influence_count() == 0 {
             return *point;
         }
-        let scale = if skin.normalization == Normalization::Post { row.sum() } else { 1.0 };
-        Position::from(blend(row, matrices, point) / scale)
+        Position::from(blend(row, matrices, point) / divisor(skin, row))
     };
     Ok(points.par_iter().enumerate().with_min_len(4096).map(pose).collect())
 }

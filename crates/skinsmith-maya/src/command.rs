@@ -89,6 +89,7 @@ impl Command {
             let letters = match name {
                 "from" => "source".into(),
                 "to" => "target".into(),
+                "fit" => "fitWeights".into(),
                 name => name.replace('-', ""),
             };
             match self.flags().find(|flag| flag.long.eq_ignore_ascii_case(&letters)) {

@@ -1,8 +1,8 @@
 //! The table of commands. A new command or flag needs an entry here, and no C++.
 
 use skinsmith_commands::{
-    self as commands, EditOptions, PruneOptions, RuleOptions, Scope, TransferOptions,
-    ValidateOptions,
+    self as commands, EditOptions, FrameRange, PoseSource, PruneOptions, RuleOptions, Scope,
+    TransferOptions, ValidateOptions,
 };
 use skinsmith_core::validate::Report;
 
@@ -116,15 +116,28 @@ fn transfer(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     Answer::printed(&commands::transfer(scene, &options)?)
 }
 
-const PRUNE: &[Flag] =
-    &[Flag::new("mw", "minWeight", &[Number("W")], "Also drop weights below this.")];
+const PRUNE: &[Flag] = &[
+    Flag::new("mw", "minWeight", &[Number("W")], "Also drop weights below this."),
+    Flag::new("fit", "fitWeights", &[], "Choose the weights that best keep the deformation."),
+    Flag::new(
+        "fr",
+        "frameRange",
+        &[Number("START"), Number("END")],
+        "Measure and fit over these frames.",
+    ),
+];
 
 fn prune(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+    let range = given.uses("frameRange").next();
+    let frames = range.map(|used| FrameRange { start: used.numbers[0], end: used.numbers[1] });
     let options = PruneOptions {
         scope: scope(given),
         edit: edit(given),
         rules: rules(given)?,
         min_weight: given.number("minWeight").unwrap_or(0.0),
+        fit: given.has("fitWeights"),
+        poses: frames.map_or(PoseSource::Own, PoseSource::Frames),
+        skip_damage: false,
     };
     Answer::printed(&commands::prune(scene, &options)?)
 }

@@ -52,6 +52,27 @@ pub struct Pruned {
 }
 
 impl Pruned {
+    /// This result of `request`, with other rows for the same points.
+    pub(crate) fn with_rows(&self, request: &Prune, edit: Edit) -> Pruned {
+        let weights = &request.skin.weights;
+        let mut result = Pruned { edit: Edit::default(), most_after: 0, most_lost: None, ..*self };
+        let mut changed = edit.rows().peekable();
+        for index in 0..request.points.map_or(weights.len(), <[_]>::len) {
+            let point = request.points.map_or(PointIndex::new(index), |points| points[index]);
+            let before = weights.row(point);
+            let after = changed.next_if(|row| row.0 == point).map_or(before, |row| row.1);
+            let (mut lost, mut sum) = (0.0, 0.0);
+            for (influence, weight) in before.positive() {
+                lost += weight * f64::from(after.weight(influence) == 0.0);
+                sum += weight;
+            }
+            result.note_loss(lost / sum, point);
+            result.most_after = result.most_after.max(after.influence_count());
+        }
+        drop(changed);
+        Pruned { edit, ..result }
+    }
+
     fn append(mut self, later: Pruned) -> Pruned {
         self.edit.append(later.edit);
         self.were_over_cap += later.were_over_cap;
@@ -92,13 +113,17 @@ impl<'a> Prune<'a> {
         Ok(blocks.into_iter().fold(Pruned::default(), Pruned::append))
     }
 
+    /// For each influence, whether its weights must stay as they are.
+    pub(crate) fn locks(&self) -> Vec<bool> {
+        self.skin.influences.iter().map(|each| each.locked && !self.ignore_locks).collect()
+    }
+
     /// The same rules, for rows that are not the skin's own yet.
     pub fn row_pruner(&self) -> Result<RowPruner<'a>, MinWeightOutOfRange> {
         if !(0.0..=1.0).contains(&self.min_weight) {
             return Err(MinWeightOutOfRange(self.min_weight));
         }
-        let locked: Vec<bool> =
-            self.skin.influences.iter().map(|each| each.locked && !self.ignore_locks).collect();
+        let locked = self.locks();
         Ok(RowPruner {
             request: *self,
             cap: if self.max_influences == 0 { usize::MAX } else { self.max_influences },

@@ -1,0 +1,227 @@
+//! The prune command.
+
+mod damage;
+mod poses;
+mod text;
+
+use rayon::prelude::*;
+use serde::Serialize;
+use skinsmith_core::fit::fit;
+use skinsmith_core::prune::{Prune, Pruned};
+use skinsmith_core::rig::Rig;
+use skinsmith_core::{Changes, Character, Data, Known, Method, Skin};
+
+use crate::scope::{SkinName, Skipped};
+use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope, Selected};
+pub use damage::DamageReport;
+use damage::{WORST_SHARE, unit_name};
+pub use poses::{Donor, PoseSource};
+use poses::{MOST_POSES, PosesUsed};
+
+/// Changed points times poses. Beyond it the report would take longer than the prune.
+const POINT_POSE_BUDGET: usize = 1_000_000;
+const FEWEST_POSES: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub struct PruneOptions {
+    pub scope: Scope,
+    pub edit: EditOptions,
+    /// The cap comes from here.
+    pub rules: RuleOptions,
+    pub min_weight: f64,
+    /// Choose the influences and weights that best keep the deformation.
+    pub fit: bool,
+    pub poses: PoseSource,
+    /// Don't measure how far the skin moves.
+    pub skip_damage: bool,
+}
+
+impl PruneOptions {
+    /// What the prune reads of each skin.
+    pub fn needed_data(&self) -> Data {
+        Data::WEIGHTS | Data::POINTS | if self.skip_damage { Data::empty() } else { Data::FACES }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PruneOutcome {
+    pub version: u32,
+    pub dry_run: bool,
+    pub fit: bool,
+    /// 0 is no cap.
+    pub max_influences: usize,
+    /// Changed points, over all skins.
+    pub changed: usize,
+    /// Points that had to stay over the cap, over all skins.
+    pub left_over_cap: usize,
+    /// The scene's unit, which every distance is in, such as "cm".
+    pub unit: &'static str,
+    /// `None` when nothing was measured.
+    pub poses: Option<PosesUsed>,
+    /// The worst points of the worst-hit skins, as Maya selects them.
+    pub selection: Vec<String>,
+    pub skins: Vec<SkinPrune>,
+    pub skipped: Skipped,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SkinPrune {
+    #[serde(flatten)]
+    pub name: SkinName,
+    /// A position in [`Character::skins`].
+    #[serde(skip)]
+    pub skin: usize,
+    pub changed: usize,
+    pub were_over_cap: usize,
+    pub most_influences_before: usize,
+    pub most_influences_after: usize,
+    /// The largest share of one point's weight that was dropped.
+    pub most_lost: Option<Loss>,
+    /// Points left alone because their locked weights allow no valid row.
+    pub blocked: usize,
+    /// Points left alone because a weight is not finite.
+    pub invalid: usize,
+    pub left_over_cap: usize,
+    /// `None` when nothing changes, or it was not measured.
+    pub damage: Option<DamageReport>,
+    /// Beside a fit: what the plain prune would have done.
+    pub plain_damage: Option<DamageReport>,
+    /// Why the damage could not be measured.
+    pub not_measured: Option<String>,
+    /// Whether the figures are for linear skinning although the skin is not linear.
+    pub assumes_linear: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Loss {
+    pub weight: f64,
+    pub point: u32,
+}
+
+pub fn prune(host: &mut impl Host, options: &PruneOptions) -> Result<PruneOutcome, Error> {
+    Ok(prune_and_keep(host, options)?.0)
+}
+
+/// As [`prune`]. Also gives the character as it was read.
+pub fn prune_and_keep(
+    host: &mut impl Host,
+    options: &PruneOptions,
+) -> Result<(PruneOutcome, Character), Error> {
+    options.poses.check()?;
+    let profile = options.rules.profile()?;
+    let mut character = host.outline()?;
+    let mut coverage = options.scope.cover_some(host, &character, true)?;
+    options.scope.pick_vertices(&character, &mut coverage.parts)?;
+    for part in &mut coverage.parts {
+        // A row is pruned or it isn't, so a soft selection's falloff is left out.
+        part.points
+            .iter_mut()
+            .chain([&mut part.mirrored])
+            .for_each(|half| half.retain(|each| each.1 >= 1.0));
+        part.load(host, &mut character, options.needed_data())?;
+    }
+
+    let max_influences = profile.limits.max_influences;
+    let rig = Rig::new(&character, &coverage.skins());
+    let rows: Vec<_> = coverage.parts.iter().map(Selected::rows).collect();
+    let requests: Vec<Prune> = (coverage.parts.iter().zip(&rows))
+        .map(|(part, rows)| Prune {
+            skin: &character.skins[part.skin],
+            rig: &rig,
+            points: rows.as_deref(),
+            max_influences,
+            min_weight: options.min_weight,
+            ignore_locks: options.edit.ignore_locks,
+            tolerances: &profile.tolerances,
+        })
+        .collect();
+    let plain: Vec<Pruned> =
+        host.compute(|| requests.par_iter().map(Prune::run).collect::<Result<_, _>>())?;
+    let changed = plain.iter().map(|pruned| pruned.edit.len()).sum();
+    let prunes: Vec<(Prune, &Pruned)> = requests.iter().copied().zip(&plain).collect();
+
+    let movable: Vec<&Skin> = (prunes.iter())
+        .filter(|(request, pruned)| !pruned.edit.is_empty() && request.skin.points.is_ok())
+        .map(|(request, _)| request.skin)
+        .collect();
+    let limit = if options.fit { MOST_POSES } else { affordable_poses(changed) };
+    let poses = (!movable.is_empty() && (options.fit || !options.skip_damage))
+        .then(|| options.poses.sample(host, &character, &rig, &movable, limit))
+        .transpose()?;
+    let animation = poses.as_ref().map_or(&[][..], PosesUsed::animation);
+    let fitted = options.fit.then(|| host.compute(|| fit(&prunes, animation))).transpose()?;
+
+    let poses = poses.filter(|_| !options.skip_damage);
+    let report = |(index, (request, plain)): (usize, &(Prune, &Pruned))| {
+        let fitted = fitted.as_ref().map(|fitted| &fitted[index]);
+        let (skin, pruned) = (request.skin, fitted.unwrap_or(plain));
+        let mut report = SkinPrune::new(coverage.parts[index].skin, skin, pruned);
+        if !options.skip_damage && !pruned.edit.is_empty() {
+            let poses = poses.as_ref().map_or(&[][..], |used| &used.poses);
+            let measure = |it: &Pruned| DamageReport::measure(&character, skin, &it.edit, poses);
+            report.add_damage(skin, measure(pruned), fitted.and_then(|_| measure(plain).ok()));
+        }
+        report
+    };
+    let skins: Vec<SkinPrune> =
+        host.compute(|| prunes.par_iter().enumerate().map(report).collect());
+
+    let mut changes = Changes::default();
+    for (part, pruned) in coverage.parts.iter().zip(fitted.unwrap_or(plain)) {
+        changes.edit_skin(part.skin, pruned.edit);
+    }
+    options.edit.commit(host, &character, &changes)?;
+    let outcome = PruneOutcome {
+        version: OUTCOME_VERSION,
+        dry_run: options.edit.dry_run,
+        fit: options.fit,
+        max_influences,
+        changed,
+        left_over_cap: skins.iter().map(|skin| skin.left_over_cap).sum(),
+        unit: unit_name(character.centimetres_per_unit),
+        poses: poses.filter(|_| skins.iter().any(|skin| skin.damage.is_some())),
+        selection: worst_of_all(&skins),
+        skins,
+        skipped: coverage.skipped,
+    };
+    Ok((outcome, character))
+}
+
+/// How many poses of a file's animation a report that no one asked for may take.
+fn affordable_poses(changed_points: usize) -> usize {
+    (POINT_POSE_BUDGET / changed_points.max(1)).clamp(FEWEST_POSES, MOST_POSES)
+}
+
+fn worst_of_all(skins: &[SkinPrune]) -> Vec<String> {
+    let damages = skins.iter().filter_map(|skin| skin.damage.as_ref());
+    let worst = damages.clone().map(|damage| damage.worst.distance).fold(0.0, f64::max);
+    let serious = damages.filter(|damage| damage.worst.distance >= worst * WORST_SHARE);
+    serious.flat_map(|damage| &damage.selection).cloned().collect()
+}
+
+impl SkinPrune {
+    fn new(index: usize, skin: &Skin, pruned: &Pruned) -> Self {
+        Self {
+            name: SkinName::of(skin),
+            skin: index,
+            changed: pruned.edit.len(),
+            were_over_cap: pruned.were_over_cap,
+            most_influences_before: pruned.most_before,
+            most_influences_after: pruned.most_after,
+            most_lost: pruned.most_lost.map(|(weight, point)| Loss { weight, point: point.0 }),
+            blocked: pruned.blocked,
+            invalid: pruned.invalid,
+            left_over_cap: pruned.left_over_cap,
+            damage: None,
+            plain_damage: None,
+            not_measured: None,
+            assumes_linear: false,
+        }
+    }
+
+    fn add_damage(&mut self, skin: &Skin, own: Known<DamageReport>, plain: Option<DamageReport>) {
+        self.not_measured = own.as_ref().err().map(ToString::to_string);
+        self.assumes_linear = own.is_ok() && skin.method != Method::Linear;
+        (self.damage, self.plain_damage) = (own.ok(), plain);
+    }
+}

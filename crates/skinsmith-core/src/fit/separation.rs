@@ -1,0 +1,127 @@
+//! How far apart two joints carry a point.
+//!
+//! For a change d of a row that keeps its sum, the mean squared error is -½ Σ dᵢ dⱼ Dᵢⱼ, where Dᵢⱼ
+//! is the mean squared distance between where joints i and j carry the point. D is a quadratic in
+//! the point, so the poses are summed once for each pair of joints and not once for each point.
+
+use std::sync::OnceLock;
+
+use nalgebra::Matrix3x4;
+use rustc_hash::FxHashMap;
+
+use crate::rig::{Rig, inverse};
+use crate::{JointIndex, Matrix, Pose, Position, Skin, Vector};
+
+/// Pairs that one thread remembers. Real skins have a few thousand.
+const MOST_REMEMBERED: usize = 1 << 18;
+
+/// A mean squared distance in each of the two models of motion.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Separation {
+    /// Over the animation.
+    pub animated: f64,
+    /// When every joint turns a little, about any axis and independently, in arbitrary units.
+    pub jointed: f64,
+}
+
+/// The products of a point's coordinates that a quadratic weighs.
+pub(super) struct Monomials([f64; 10]);
+
+impl Monomials {
+    pub(super) fn of(point: &Position) -> Self {
+        let [x, y, z]: [f64; 3] = (*point).into();
+        Self([x * x, y * y, z * z, x * y, x * z, y * z, x, y, z, 1.0])
+    }
+}
+
+/// The coefficients of [`Monomials`], for `animated` and `jointed` side by side.
+type Quadratics = [[f64; 2]; 10];
+
+/// How one skin's joints move.
+pub(super) struct Motion<'a> {
+    rig: &'a Rig<'a>,
+    poses: &'a [Pose],
+    inverse_binds: FxHashMap<JointIndex, &'a Matrix>,
+    /// For each joint, its skinning matrix in every pose.
+    tracks: Vec<OnceLock<Vec<Matrix3x4<f64>>>>,
+}
+
+impl<'a> Motion<'a> {
+    pub(super) fn new(skin: &'a Skin, rig: &'a Rig<'a>, poses: &'a [Pose]) -> Self {
+        let known = skin
+            .influences
+            .iter()
+            .filter_map(|it| Some((it.joint, it.inverse_bind.as_ref().ok()?)));
+        let tracks = rig.skeleton.indices().map(|_| OnceLock::new()).collect();
+        Self { rig, poses, inverse_binds: known.collect(), tracks }
+    }
+
+    fn track(&self, joint: JointIndex) -> &[Matrix3x4<f64>] {
+        self.tracks[joint.get()].get_or_init(|| {
+            // The mirror of an influence may be bound only to another skin.
+            let own = self.inverse_binds.get(&joint).map(|matrix| **matrix);
+            let inverse_bind = own.or_else(|| inverse(self.rig.rest(joint)?)).unwrap_or_default();
+            let carrier = |pose: &Pose| pose.worlds[joint.get()].fixed_rows::<3>(0) * inverse_bind;
+            self.poses.iter().map(carrier).collect()
+        })
+    }
+
+    fn quadratics(&self, a: JointIndex, b: JointIndex) -> Quadratics {
+        let gaps = self.track(a).iter().zip(self.track(b)).map(|(a, b)| a - b);
+        let animated = gaps.map(|gap| gap.tr_mul(&gap)).sum::<Matrix>();
+        let animated = animated / self.poses.len().max(1) as f64;
+        // Only the joints on the way from one to the other turn them against each other, and each
+        // moves the point in proportion to its distance.
+        let (mut count, mut sum, mut squares) = (0.0, Vector::zeros(), 0.0);
+        let mut ends = [Some(a), Some(b)];
+        while ends[0] != ends[1] {
+            // Parents come first, so the later joint is never the common ancestor.
+            ends.sort();
+            let Some(joint) = ends[1] else { break };
+            if let Some(pivot) = self.rig.rest_position(joint) {
+                count += 1.0;
+                sum += pivot.coords;
+                squares += pivot.coords.norm_squared();
+            }
+            ends[1] = self.rig.skeleton[joint].parent;
+        }
+        [
+            [animated.m11, count],
+            [animated.m22, count],
+            [animated.m33, count],
+            [2.0 * animated.m12, 0.0],
+            [2.0 * animated.m13, 0.0],
+            [2.0 * animated.m23, 0.0],
+            [2.0 * animated.m14, -2.0 * sum.x],
+            [2.0 * animated.m24, -2.0 * sum.y],
+            [2.0 * animated.m34, -2.0 * sum.z],
+            [animated.m44, squares],
+        ]
+    }
+}
+
+/// One thread's memory of the pairs that it has met.
+#[derive(Default)]
+pub(super) struct Pairs(FxHashMap<(JointIndex, JointIndex), Quadratics>);
+
+impl Pairs {
+    #[inline]
+    pub(super) fn separation(
+        &mut self,
+        motion: &Motion,
+        [a, b]: [JointIndex; 2],
+        point: &Monomials,
+    ) -> Separation {
+        if self.0.len() >= MOST_REMEMBERED {
+            self.0.clear();
+        }
+        let (a, b) = (a.min(b), a.max(b));
+        let quadratics = self.0.entry((a, b)).or_insert_with(|| motion.quadratics(a, b));
+        let mut sum = Separation::default();
+        for ([animated, jointed], monomial) in quadratics.iter().zip(point.0) {
+            sum.animated += animated * monomial;
+            sum.jointed += jointed * monomial;
+        }
+        sum
+    }
+}
