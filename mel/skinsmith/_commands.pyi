@@ -24,6 +24,8 @@ def skinsmithPrune(
     *objects: str,
     maxInfluences: int | None = ...,
     minWeight: float = ...,
+    fitWeights: bool = ...,
+    frameRange: tuple[float, float] | None = ...,
     profile: str | None = ...,
     tolerance: list[tuple[str, float]] = ...,
     dryRun: bool = ...,

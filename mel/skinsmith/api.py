@@ -79,6 +79,8 @@ def prune(
     *,
     max_influences: int | None = None,
     min_weight: float = 0.0,
+    fit: bool = False,
+    frame_range: tuple[float, float] | None = None,
     profile: str | Path | None = None,
     tolerances: Mapping[str, float] | None = None,
     cluster: str | None = None,
@@ -90,12 +92,16 @@ def prune(
 ) -> PruneOutcome:
     """Keeps each point's largest weights, drops those under `min_weight`, and renormalises.
 
-    The cap is 4 unless `max_influences` or the profile gives another.
+    The cap is 4 unless `max_influences` or the profile gives another. `fit` chooses the weights
+    that best keep the deformation instead. The damage is measured, and the fit made, over
+    `frame_range`, or else without the timeline.
     """
     outcome = _commands.skinsmithPrune(
         *_objects(objects),
         maxInfluences=max_influences,
         minWeight=min_weight,
+        fitWeights=fit,
+        frameRange=frame_range,
         profile=_text(profile),
         tolerance=_pairs(tolerances),
         skinCluster=cluster,

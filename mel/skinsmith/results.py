@@ -52,6 +52,40 @@ class Loss:
 
 
 @dataclass(frozen=True)
+class WorstPoint:
+    distance: float
+    point: int
+    pose: str
+
+
+@dataclass(frozen=True)
+class WorstStep:
+    """The furthest that one end of an edge moves against the other."""
+
+    distance: float
+    points: List[int]
+    pose: str
+
+
+@dataclass(frozen=True)
+class Damage:
+    """How far a skin moves from where it was, in the scene's unit."""
+
+    worst: WorstPoint
+    rms: float
+    """Over the changed points and all the poses."""
+    worst_step: Optional[WorstStep]
+    worst_points: List[int]
+    selection: List[str]
+
+
+@dataclass(frozen=True)
+class Poses:
+    source: str
+    count: int
+
+
+@dataclass(frozen=True)
 class SkinPrune(Skin):
     changed: int
     were_over_cap: int
@@ -63,12 +97,24 @@ class SkinPrune(Skin):
     """Points left alone because their locked weights allow no valid row."""
     invalid: int
     left_over_cap: int
+    damage: Optional[Damage]
+    """None when nothing changes, or for the reason in `not_measured`."""
+    plain_damage: Optional[Damage]
+    """Beside a fit: what the plain prune would have done."""
+    not_measured: Optional[str]
+    assumes_linear: bool
+    """Whether the figures are for linear skinning although the skin is not linear."""
 
 
 @dataclass(frozen=True)
 class PruneOutcome(Edit):
     max_influences: int
     left_over_cap: int
+    fit: bool
+    unit: str
+    poses: Optional[Poses]
+    selection: List[str]
+    """The points that move furthest."""
     skins: List[SkinPrune]
     skipped: List[str]
 

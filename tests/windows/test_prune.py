@@ -6,7 +6,9 @@ from pathlib import Path
 from stand_in.session import session
 from stand_in.ui import user
 from stand_in.ui.state import ui
-from support.case import cmds, row, rows, strip_scene
+from support.case import ROOT, cmds, row, rows, run, state, strip_scene
+
+import skinsmith
 
 from .case import WindowTest, flag, menu, selected, warnings
 
@@ -123,3 +125,62 @@ class Pruning(WindowTest):
         cmds.select(clear=True)
         menu("PruneWeights")
         self.assertEqual(len(warnings()), 1)
+
+
+class Damage(WindowTest):
+    window = "skinsmithPrune"
+
+    def setUp(self):
+        super().setUp()
+        cmds.file(str(ROOT / "fixtures/robot_arm.ma"), open=True, force=True)
+        menu("PruneWeightsOptions")
+        self.click("ReachScene")
+        self.enter("MaxInfluences", 2)
+
+    def test_the_figures_are_shown_and_one_click_selects_the_worst_vertices(self):
+        self.assertFalse(flag("skinsmithPruneSelectWorst", "enable"))
+        self.click("DryRun")
+        self.assertRegex(self.status(), r"(?s)Worst move: .*RMS move: .*Worst new step: ")
+        worst = skinsmith.prune(max_influences=2, dry_run=True).skins[0].damage
+        self.click("SelectWorst")
+        names = cmds.ls(selection=True, flatten=True)
+        self.assertEqual([int(name[:-1].partition("[")[2]) for name in names], worst.worst_points)
+        self.assertIn(worst.worst.point, worst.worst_points)
+        self.assertEqual(ui.framed, [session.selection])
+        cmds.file(new=True, force=True)
+        self.assertFalse(flag("skinsmithPruneSelectWorst", "enable"))
+
+    def test_a_fit_over_frames_beats_the_plain_prune_and_leaves_the_time(self):
+        before = state()
+        cmds.currentTime(3)
+        outcome = skinsmith.prune(max_influences=2, fit=True, frame_range=(2, 20))
+        self.assertLess(outcome.skins[0].damage.rms, outcome.skins[0].plain_damage.rms)
+        fitted = state()
+        cmds.undo()
+
+        self.click("Fit")
+        self.click("PosesFrames")
+        self.enter("Start", 2)
+        self.enter("End", 20)
+        self.click("Run")
+        self.assertEqual((state(), cmds.currentTime(query=True)), (fitted, 3))
+        self.assertRegex(self.status(), r"(?s)plain prune: .*frames 2 to 20")
+        cmds.undo()
+        self.assertEqual(state(), before)
+        run("Prune", maxInfluences=2)
+        self.assertNotEqual(state(), fitted)
+
+    def test_the_time_slider_gives_the_frames(self):
+        ui.playback_range = (-4.0, 12.0)
+        self.click("PosesSlider")
+        self.assertFalse(flag("skinsmithPruneStart", "enable"))
+        self.click("DryRun")
+        self.assertIn("frames -4 to 12", self.status())
+
+    def test_frames_that_run_backwards_are_refused(self):
+        before = state()
+        self.click("PosesFrames")
+        self.enter("End", -5)
+        self.click("Run")
+        self.assertComplains("frame")
+        self.assertEqual(state(), before)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from maya import cmds
 
-from .controls import FIELD_WIDTH, LABEL_WIDTH, SHIFT
+from .controls import FIELD_WIDTH, SHIFT
+from .layouts import GAP, LABEL_WIDTH
 from .options import Option
-from .window import GAP, Window
+from .window import Window
 
 
 class AmountSlider:

@@ -1,62 +1,18 @@
-"""Layouts, and controls that keep an option. Each goes into the current layout."""
+"""Controls that keep an option, and lists. Each goes into the current layout."""
 
 from __future__ import annotations
 
-from contextlib import contextmanager
-from typing import Callable, Iterator
+from typing import Callable
 
 from maya import cmds
 
+from .layouts import row
 from .options import Choice, Option
-from .window import GAP, Window
+from .window import Window
 
-LABEL_WIDTH = 112
 FIELD_WIDTH = 72
 # The bits of getModifiers.
 SHIFT, CTRL, COMMAND = 1, 4, 16
-
-
-@contextmanager
-def inside(layout: str) -> Iterator[str]:
-    """Leaves a layout that has just been created, once it is filled."""
-    yield layout
-    cmds.setParent("..")
-
-
-@contextmanager
-def column() -> Iterator[str]:
-    with inside(cmds.columnLayout(adjustableColumn=True, rowSpacing=GAP // 2)) as layout:
-        yield layout
-
-
-@contextmanager
-def scrolling_column() -> Iterator[str]:
-    with inside(cmds.scrollLayout(childResizable=True)) as layout, column():
-        yield layout
-
-
-@contextmanager
-def section(label: str, *, collapsed: bool = False) -> Iterator[None]:
-    frame = cmds.frameLayout(
-        label=label, collapsable=True, collapse=collapsed, marginWidth=GAP, marginHeight=GAP
-    )
-    with inside(frame), column():
-        yield
-
-
-@contextmanager
-def row(label: str, controls: int = 1, *, stretch: bool = False) -> Iterator[None]:
-    """A label, and room for controls beside it. With `stretch`, the first takes the spare width."""
-    layout = cmds.rowLayout(
-        numberOfColumns=controls + 1,
-        columnWidth=(1, LABEL_WIDTH),
-        columnAttach=[(1, "right", 0), *((at + 2, "left", GAP) for at in range(controls))],
-    )
-    if stretch:
-        cmds.rowLayout(layout, edit=True, adjustableColumn=2, columnAttach=(2, "both", GAP))
-    with inside(layout):
-        cmds.text(label=f"{label}:" if label else "")
-        yield
 
 
 def check_box(
@@ -98,9 +54,7 @@ def radio_row(window: Window, option: Choice, label: str) -> None:
             button(value)
 
 
-def int_field(window: Window, option: Option[int], tip: str) -> None:
-    """For a number from 0 up."""
-
+def int_field(window: Window, option: Option[int], tip: str, least: int = -(2**31)) -> None:
     def read() -> int:
         return int(cmds.intField(option.name, query=True, value=True))
 
@@ -108,8 +62,8 @@ def int_field(window: Window, option: Option[int], tip: str) -> None:
         option.name,
         annotation=tip,
         width=FIELD_WIDTH,
-        minValue=0,
-        value=max(option.get(), 0),
+        minValue=least,
+        value=max(option.get(), least),
         changeCommand=window.storing(option, read),
     )
 

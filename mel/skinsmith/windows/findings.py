@@ -7,11 +7,12 @@ from typing import Sequence
 from maya import cmds
 
 from ..results import Report
-from .controls import fill_list, inside, selected_rows
+from .controls import fill_list, selected_rows
+from .layouts import inside, stack
 from .report_lines import Line, finding_lines, tally, unchecked_lines
 from .scene import select_and_frame
 from .validation import Validation
-from .window import GAP, NEW_SCENE, Button, Window
+from .window import NEW_SCENE, Button, Window
 
 
 class ResultsWindow(Window):
@@ -39,15 +40,7 @@ class ResultsWindow(Window):
             with inside(frame):
                 tip = "These checks could not run, so they neither passed nor failed."
                 cmds.textScrollList(self._build_list("Unchecked", tip), edit=True, height=80)
-        sides = [
-            (part, side, 0) for part in (heading, findings, frame) for side in ("left", "right")
-        ]
-        cmds.formLayout(
-            form,
-            edit=True,
-            attachForm=[*sides, (heading, "top", 0), (frame, "bottom", 0)],
-            attachControl=[(findings, "top", GAP, heading), (findings, "bottom", GAP, frame)],
-        )
+        stack(form, [heading, findings, frame], findings)
         self.watch(NEW_SCENE, self.opened)
         return form
 

@@ -7,8 +7,9 @@ from typing import Callable, Sequence
 from maya import cmds
 
 from ..results import Influence
-from .controls import COMMAND, CTRL, SHIFT, fill_list, inside, selected_rows
-from .window import GAP, Window
+from .controls import COMMAND, CTRL, SHIFT, fill_list, selected_rows
+from .layouts import inside, stack
+from .window import Window
 
 
 class InfluenceList:
@@ -35,13 +36,7 @@ class InfluenceList:
                 annotation=f"{tip} Ctrl+click or Shift+click for more than one.",
                 selectCommand=self._window.reaction(clicked),
             )
-        sides = [(part, side, 0) for part in (heading, items) for side in ("left", "right")]
-        cmds.formLayout(
-            form,
-            edit=True,
-            attachForm=[*sides, (heading, "top", 0), (items, "bottom", 0)],
-            attachControl=(items, "top", GAP // 2, heading),
-        )
+        stack(form, [heading, items], items)
         return form
 
     def show(self, influences: Sequence[Influence]) -> None:

@@ -8,16 +8,29 @@ from maya import cmds
 
 from .. import api
 from ..results import PruneOutcome
-from .controls import float_field, ignore_locks_box, radio_row, row, scrolling_column, section
+from .controls import check_box, float_field, ignore_locks_box, int_field, radio_row
+from .layouts import row, scrolling_column, section
 from .options import Choice, Option, Passing
 from .reach import MESHES, SCENE, SELECTION, covered
 from .rules import Rules
+from .scene import select_and_frame
 from .window import NEW_SCENE, Button, Window
 
 NAME = "skinsmithPrune"
 REACH = Choice(NAME + "Reach", {**SELECTION, **MESHES, **SCENE})
 RULES = Rules(NAME)
 MIN_WEIGHT = Option(NAME + "MinWeight", 0.0)
+FIT = Option(NAME + "Fit", False)
+POSES = Choice(
+    NAME + "Poses",
+    {
+        "motion": ("Range of motion", "A built-in set of bends. The timeline is not used."),
+        "slider": ("Time slider", "The animation over the playback range."),
+        "frames": ("Start/End", "The animation over the frames below."),
+    },
+)
+START = Option(NAME + "Start", 1)
+END = Option(NAME + "End", 24)
 
 CAP_CHECK = "max-influences"
 
@@ -30,29 +43,48 @@ def prune_as_saved(*, dry_run: bool = False, ignore_locks: bool = False) -> Prun
         profile=RULES.profile(),
         max_influences=RULES.max_influences(),
         min_weight=MIN_WEIGHT.get(),
+        fit=FIT.get(),
+        frame_range=_frame_range(),
         dry_run=dry_run,
         ignore_locks=ignore_locks,
     )
 
 
+def _frame_range() -> tuple[float, float] | None:
+    if POSES.get() == "slider":
+        start = cmds.playbackOptions(query=True, minTime=True)
+        return float(start), float(cmds.playbackOptions(query=True, maxTime=True))
+    return (START.get(), END.get()) if POSES.get() == "frames" else None
+
+
 class PruneWindow(Window):
     name = NAME
     title = "Prune Weights"
-    size = (460, 440)
-    status_height = 110
+    size = (520, 500)
+    status_height = 130
 
     def __init__(self) -> None:
         self._ignore_locks = Passing(NAME + "IgnoreLocks", False)
+        self._worst: list[str] = []
 
     def build_body(self) -> str:
         catalogue = api.catalogue()
-        with scrolling_column() as body, section("Limits"):
-            radio_row(self, REACH, "Prune")
-            RULES.build(self, catalogue, "Keep this many influences on a vertex. 0 is no cap.")
-            with row("Minimum weight"):
-                float_field(self, MIN_WEIGHT, "Drop the weights that are below this.", precision=4)
-            with row(""):
-                ignore_locks_box(self, self._ignore_locks)
+        with scrolling_column() as body:
+            with section("Limits"):
+                radio_row(self, REACH, "Prune")
+                RULES.build(self, catalogue, "Keep this many influences on a vertex. 0 is no cap.")
+                with row("Minimum weight"):
+                    float_field(self, MIN_WEIGHT, "Drop the weights below this.", precision=4)
+                with row(""):
+                    ignore_locks_box(self, self._ignore_locks)
+            with section("Deformation"):
+                with row(""):
+                    tip = "Choose the weights that best keep the deformation, and not the largest."
+                    check_box(self, FIT, "Fit", tip)
+                radio_row(self, POSES, "Poses")
+                with row("Start/End", 2):
+                    int_field(self, START, "The first frame to measure and fit.")
+                    int_field(self, END, "The last frame to measure and fit.")
         self.watch(NEW_SCENE, self.opened)
         return body
 
@@ -76,16 +108,30 @@ class PruneWindow(Window):
                 "Select the vertices with more influences than the cap.",
                 self.action(self._select_over_cap),
             ),
+            Button(
+                "SelectWorst",
+                "Select Worst",
+                "Select the vertices that the last prune or dry run moved furthest.",
+                self.action(lambda: select_and_frame(self._worst)),
+            ),
         ]
 
     def opened(self) -> None:
-        self.say("Dry Run says what a prune would change.")
+        self._report("Dry Run says what a prune would change, and how far the skin would move.", [])
 
     def redraw(self) -> None:
         RULES.redraw()
+        for field in ("Start", "End"):
+            self.enable(field, POSES.get() == "frames")
+
+    def _report(self, text: str, worst: list[str]) -> None:
+        self._worst = worst
+        self.enable("SelectWorst", bool(worst))
+        self.say(text)
 
     def _prune(self, *, dry_run: bool) -> None:
-        self.say(prune_as_saved(dry_run=dry_run, ignore_locks=self._ignore_locks.get()).summary)
+        outcome = prune_as_saved(dry_run=dry_run, ignore_locks=self._ignore_locks.get())
+        self._report(outcome.summary, outcome.selection)
 
     def _select_over_cap(self) -> None:
         objects, whole_scene = covered(REACH)

@@ -7,7 +7,8 @@ from pathlib import Path
 from maya import cmds
 
 from ..results import Catalogue
-from .controls import check_box, int_field, row
+from .controls import check_box, int_field
+from .layouts import row
 from .options import Option
 from .window import Window
 
@@ -36,7 +37,7 @@ class Rules:
                 command=window.reaction(menu.browse),
             )
         with row("Max influences", 2):
-            int_field(window, self._cap, cap_tip)
+            int_field(window, self._cap, cap_tip, least=0)
             tip = "Take the cap from the profile. Untick this to set your own."
             check_box(window, self._cap_from_profile, "From the profile", tip)
 

@@ -10,11 +10,12 @@ from .. import api
 from .._calls import SkinsmithError
 from ..results import Influence
 from .amount import AmountSlider
-from .controls import check_box, column, ignore_locks_box, inside, radio_row, row
+from .controls import check_box, ignore_locks_box, radio_row
 from .influence_list import InfluenceList
+from .layouts import GAP, column, inside, row, stack
 from .options import Choice, Option, Passing
 from .scene import Highlight, Node, require_selection, selection
-from .window import GAP, NEW_SCENE, Button, Window
+from .window import NEW_SCENE, Button, Window
 
 NAME = "skinsmithTransfer"
 AFFECTED_ONLY = Option(NAME + "AffectedOnly", False)
@@ -60,13 +61,7 @@ class TransferWindow(Window):
     def build_body(self) -> str:
         with inside(cmds.formLayout()) as form:
             above, lists, below = self._build_finder(), self._build_lists(), self._build_amount()
-        sides = [(part, side, 0) for part in (above, lists, below) for side in ("left", "right")]
-        cmds.formLayout(
-            form,
-            edit=True,
-            attachForm=[*sides, (above, "top", 0), (below, "bottom", 0)],
-            attachControl=[(lists, "top", GAP, above), (lists, "bottom", GAP, below)],
-        )
+        stack(form, [above, lists, below], lists)
         self.watch(["SelectionChanged"], self._follow_selection)
         self.watch(["Undo", "Redo", "NameChanged"], self._read_scene)
         self.watch(NEW_SCENE, self._enter_scene)

@@ -10,8 +10,9 @@ from .. import api
 from .._calls import SkinsmithError
 from ..results import Check, Tolerance
 from . import validation
-from .controls import FIELD_WIDTH, inside, radio_row, row, scrolling_column, section
+from .controls import FIELD_WIDTH, radio_row
 from .findings import ResultsWindow
+from .layouts import inside, row, scrolling_column, section
 from .validation import REACH, RULES, SKIPPED, TOLERANCES
 from .window import Button, Window
 

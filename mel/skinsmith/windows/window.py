@@ -8,12 +8,12 @@ from maya import cmds
 
 from .._calls import PLUG_IN, SkinsmithError, load_plug_in
 from .callbacks import errors_as_one_line, no_undo_step, one_undo_step
+from .layouts import GAP, stack
 from .options import Option
 
 T = TypeVar("T")
 W = TypeVar("W", bound="Window")
 
-GAP = 6
 BUTTON_HEIGHT = 28
 NEW_SCENE = ("NewSceneOpened", "SceneOpened")
 
@@ -154,16 +154,7 @@ class Window:
             height=self.status_height,
             annotation="What happened last.",
         )
-        buttons = self._build_buttons(frame)
-        sides = [
-            (part, side, GAP) for part in (body, status, buttons) for side in ("left", "right")
-        ]
-        cmds.formLayout(
-            frame,
-            edit=True,
-            attachForm=[*sides, (body, "top", GAP), (buttons, "bottom", GAP)],
-            attachControl=[(status, "bottom", GAP, buttons), (body, "bottom", GAP, status)],
-        )
+        stack(frame, [body, status, self._build_buttons(frame)], body, margin=GAP)
 
     def _build_buttons(self, frame: str) -> str:
         buttons = self.buttons()

@@ -14,6 +14,7 @@ __all__ = [
     "getModifiers",
     "hilite",
     "optionVar",
+    "playbackOptions",
     "runTimeCommand",
     "scriptJob",
     "viewFit",
@@ -55,6 +56,10 @@ def runTimeCommand(name: str, *, exists: bool = False, **flags: Any) -> Any:
         raise RuntimeError(f'The name "{name}" is not unique, or is that of a default command.')
     ui.runtime_commands[name] = flags
     return name
+
+
+def playbackOptions(*, query: bool, minTime: bool = False, maxTime: bool = False) -> float:
+    return ui.playback_range[0 if minTime else 1]
 
 
 def getModifiers() -> int:

@@ -33,6 +33,7 @@ class Interface:
         self.option_vars: dict[str, Any] = {}
         self.runtime_commands: dict[str, dict[str, Any]] = {}
         self.modifiers = 0
+        self.playback_range = (1.0, 120.0)
         self.hilited: list[Node] = []
         # The selection at each viewFit.
         self.framed: list[list[Any]] = []
