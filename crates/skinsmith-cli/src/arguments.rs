@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use skinsmith_commands::{EditOptions, RuleOptions, Scope, Vertices};
+use skinsmith_core::mirror::FromSide;
 use skinsmith_core::transfer::Distribution;
 
 /// Transfer, prune and validate skin weights in Maya ASCII, FBX and glTF files.
@@ -50,6 +51,22 @@ Examples:
   skinsmith validate hero.ma --skip ngons --tolerance symmetry=0.01
   skinsmith validate exports --profile studio.toml --format junit > report.xml")]
     Validate(Validate),
+    /// Copy weights from one side of the character to the other
+    #[command(after_help = "\
+Examples:
+  skinsmith mirror hero.ma -o out.ma
+  skinsmith mirror hero.fbx --in-place --from right --mesh R_glove")]
+    Mirror(Mirror),
+    /// Repair what validate finds in weights and joint labels
+    #[command(after_help = "\
+weight-symmetry and seam-weights overwrite what an artist may have meant, so they are repaired
+only when --only names them.
+
+Examples:
+  skinsmith fix hero.ma --dry-run
+  skinsmith fix hero.ma -o out.ma --profile sansar
+  skinsmith fix hero.glb -o out.glb --only seam-weights,weight-sums")]
+    Fix(Fix),
     /// List the skinned shapes, their joints and their influence counts
     #[command(after_help = "Example:\n  skinsmith info hero.ma")]
     Info {
@@ -127,7 +144,7 @@ pub struct Editing {
     /// Change locked influences too
     #[arg(long)]
     ignore_locks: bool,
-    /// Edit even a cluster that has skin layers
+    /// Edit even a cluster that has skin layers, or mirror joints that have no twin
     #[arg(long)]
     force: bool,
 }
@@ -144,7 +161,7 @@ pub struct Rules {
     /// A built-in profile (see `skinsmith checks`), or your own .toml file
     #[arg(long, value_name = "NAME|FILE")]
     profile: Option<String>,
-    /// The most influences on one point, or 0 for no cap [default: the profile's, or 4]
+    /// The most influences on one point, or 0 for no cap [default: the profile's, or 4; for mirror, the cluster's]
     #[arg(long, value_name = "N")]
     max_influences: Option<usize>,
     /// Set a tolerance (see `skinsmith checks`)
@@ -262,6 +279,41 @@ pub struct Validate {
     pub strict: bool,
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: ReportFormat,
+    #[command(flatten)]
+    pub rules: Rules,
+    #[command(flatten)]
+    pub checks: Checks,
+    #[command(flatten)]
+    pub shapes: Shapes,
+}
+
+#[derive(Args)]
+pub struct Mirror {
+    #[command(flatten)]
+    pub editing: Editing,
+    /// The character's side to copy: left or right
+    #[arg(long, default_value = "left", value_name = "SIDE")]
+    pub from: FromSide,
+    /// Only these points of one shape, and their mirror images
+    #[arg(long, value_name = "0-99,120")]
+    pub vertices: Option<Vertices>,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+    #[command(flatten)]
+    pub rules: Rules,
+    #[command(flatten)]
+    pub shapes: Shapes,
+}
+
+#[derive(Args)]
+pub struct Fix {
+    #[command(flatten)]
+    pub editing: Editing,
+    /// The side that a weight-symmetry fix copies: left or right
+    #[arg(long, default_value = "left", value_name = "SIDE")]
+    pub from: FromSide,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
     #[command(flatten)]
     pub rules: Rules,
     #[command(flatten)]

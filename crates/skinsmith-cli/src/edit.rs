@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use skinsmith_commands::{
-    self as commands, Donor, Error, HostError, PoseSource, PruneOptions, TransferOptions,
+    self as commands, Donor, Error, FixOptions, HostError, MirrorOptions, PoseSource, PruneOptions,
+    TransferOptions,
 };
 use skinsmith_core::Data;
 
@@ -62,6 +63,35 @@ pub fn prune(arguments: arguments::Prune) -> Result<Status, HostError> {
         PruneFormat::Html => output::text(heat_map::page(&editing.file, &outcome, &character))?,
     }
     Ok(if outcome.left_over_cap > 0 { Status::Failed } else { Status::Fine })
+}
+
+pub fn mirror(arguments: arguments::Mirror) -> Result<Status, HostError> {
+    let options = MirrorOptions {
+        scope: arguments.shapes.scope(arguments.vertices),
+        edit: arguments.editing.options(),
+        rules: arguments.rules.options(Checks::default()),
+        from: arguments.from,
+    };
+    let outcome =
+        edit_file(&arguments.editing, Data::WEIGHTS | Data::POINTS | Data::FACES, |host| {
+            commands::mirror(host, &options)
+        })?;
+    report(&outcome, &arguments.editing, arguments.format)?;
+    Ok(Status::Fine)
+}
+
+pub fn fix(arguments: arguments::Fix) -> Result<Status, HostError> {
+    let options = FixOptions {
+        scope: arguments.shapes.scope(None),
+        edit: arguments.editing.options(),
+        rules: arguments.rules.options(arguments.checks),
+        mirror_from: arguments.from,
+    };
+    let outcome = edit_file(&arguments.editing, Data::all() - Data::HISTORY - Data::UVS, |host| {
+        commands::fix(host, &options)
+    })?;
+    report(&outcome, &arguments.editing, arguments.format)?;
+    Ok(if outcome.leaves_error() { Status::Failed } else { Status::Fine })
 }
 
 /// A trailing comma leaves an empty name.

@@ -44,6 +44,8 @@ fn run(command: Command) -> Result<Status, HostError> {
     match command {
         Command::Transfer(arguments) => edit::transfer(arguments),
         Command::Prune(arguments) => edit::prune(arguments),
+        Command::Mirror(arguments) => edit::mirror(arguments),
+        Command::Fix(arguments) => edit::fix(arguments),
         Command::Validate(arguments) => validate::run(arguments),
         Command::Info { file, format } => {
             let mut host = FileHost::open(&file, Data::WEIGHTS | Data::FACES, None)?;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use skinsmith_core::components::runs;
+use skinsmith_core::fix::Offer;
 use skinsmith_core::validate::{FileReport, Finding, Report, Severity};
 use skinsmith_core::wording::{count, list, printable};
 
@@ -119,5 +120,8 @@ fn summary(file: &FileReport) -> String {
             summary += &format!(", {number} {state}");
         }
     }
-    summary
+    match file.findings.iter().filter(|finding| finding.fix == Some(Offer::Automatic)).count() {
+        0 => summary,
+        fixable => format!("{summary}. `skinsmith fix` can repair {fixable}."),
+    }
 }

@@ -2,6 +2,7 @@
 
 use skinsmith_core::ToleranceError;
 use skinsmith_core::fit::FitError;
+use skinsmith_core::mirror::MirrorError;
 use skinsmith_core::names::NameError;
 use skinsmith_core::prune::MinWeightOutOfRange;
 use skinsmith_core::transfer::TransferError;
@@ -21,6 +22,8 @@ pub enum Error {
     MinWeight(#[from] MinWeightOutOfRange),
     #[error(transparent)]
     Fit(#[from] FitError),
+    #[error(transparent)]
+    Mirror(#[from] MirrorError),
     #[error(transparent)]
     Tolerance(#[from] ToleranceError),
     #[error("{name}: {cause}")]

@@ -5,9 +5,11 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod fix;
 mod host;
 mod influences;
 mod info;
+mod mirror;
 mod profiles;
 mod prune;
 mod scope;
@@ -16,9 +18,11 @@ mod validate;
 mod vertices;
 
 pub use error::Error;
+pub use fix::{FixOptions, FixOutcome, fix};
 pub use host::{FrameRange, Host, HostError, Selected, Selection};
 pub use influences::{InfluencesOutcome, influence_names, influences};
 pub use info::{InfoOutcome, info};
+pub use mirror::{MirrorOptions, MirrorOutcome, mirror};
 pub use profiles::{Catalogue, RuleOptions, catalogue, load_profile};
 pub use prune::{
     DamageReport, Donor, PoseSource, PruneOptions, PruneOutcome, SkinPrune, prune, prune_and_keep,

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
+use skinsmith_core::fix::{Offer, offer_for};
 use skinsmith_core::profile::{BUILT_IN, Profile, ProfileFile};
 use skinsmith_core::validate::{CHECKS, Group, Severity, find_check};
 use skinsmith_core::{Tolerances, wording};
@@ -106,6 +107,8 @@ pub struct CheckEntry {
     pub id: &'static str,
     pub group: Group,
     pub severity: Severity,
+    /// Whether `fix` can repair its findings.
+    pub fix: Option<Offer>,
     pub about: &'static str,
 }
 
@@ -134,6 +137,7 @@ pub fn catalogue() -> Catalogue {
                 id: check.id,
                 group: check.group,
                 severity: check.severity,
+                fix: offer_for(check.id),
                 about: check.about,
             })
             .collect(),

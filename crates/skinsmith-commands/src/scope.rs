@@ -213,7 +213,11 @@ impl Selected {
         wanted: Data,
     ) -> Result<(), Error> {
         host.load(character, self.skin, wanted | Data::WEIGHTS, self.rows().as_deref())?;
-        let skin = &character.skins[self.skin];
+        self.check_against(&character.skins[self.skin])
+    }
+
+    /// The checks of [`Self::load`], for a skin that is loaded already.
+    pub(crate) fn check_against(&mut self, skin: &Skin) -> Result<(), Error> {
         let Some(points) = &mut self.points else { return Ok(()) };
         if let Some(node) = &skin.renumbered_by {
             refuse!(

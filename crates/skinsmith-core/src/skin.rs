@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::{
-    History, InfluenceIndex, JointIndex, Known, Matrix, Mesh, PointIndex, Position, Tolerances,
-    Unknown, Weights,
+    Edit, History, InfluenceIndex, JointIndex, Known, Matrix, Mesh, PointIndex, Position,
+    Tolerances, Unknown, Weights,
 };
 
 /// The kind of shape, and how its components map to a [`PointIndex`].
@@ -151,6 +151,21 @@ impl Skin {
     /// How far below 0 a weight may be. A format with rules of its own allows nothing.
     pub fn weight_dust(&self, tolerances: &Tolerances) -> f64 {
         if self.format_sum_faults.is_some() { 0.0 } else { tolerances.weight_dust }
+    }
+
+    /// Makes an edit to this copy of the skin.
+    pub fn apply(&mut self, edit: &Edit) {
+        self.weights = self.weights.edited(edit);
+        if let Some(faults) = &mut self.format_sum_faults {
+            // The writer makes a changed row's sum exact, provided that it is near 1.
+            const NEAR: f64 = 1e-12;
+            let is_mended = |point| {
+                edit.rows_from(point).next().is_some_and(|(changed, row)| {
+                    changed == point && (row.sum() - 1.0).abs() < NEAR
+                })
+            };
+            faults.retain(|&point| !is_mended(point));
+        }
     }
 
     pub fn is_member(&self, point: PointIndex) -> bool {

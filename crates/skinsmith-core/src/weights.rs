@@ -152,6 +152,18 @@ impl Weights {
         result
     }
 
+    /// The edit that turns these weights into `other`, which has as many rows.
+    pub fn difference(&self, other: &Weights) -> Edit {
+        let mut edit = Edit::default();
+        for (point, (before, after)) in self.rows().zip(other.rows()).enumerate() {
+            let bits = |(influence, value): Entry| (influence, value.to_bits());
+            if !before.entries().map(bits).eq(after.entries().map(bits)) {
+                edit.push_sorted(PointIndex::new(point), after);
+            }
+        }
+        edit
+    }
+
     fn sort_tail(&mut self, start: usize) {
         let mut tail: Vec<Entry> =
             self.influences.drain(start..).zip(self.values.drain(start..)).collect();

@@ -1,9 +1,10 @@
 //! The table of commands. A new command or flag needs an entry here, and no C++.
 
 use skinsmith_commands::{
-    self as commands, EditOptions, FrameRange, PoseSource, PruneOptions, RuleOptions, Scope,
-    TransferOptions, ValidateOptions,
+    self as commands, EditOptions, FixOptions, FrameRange, MirrorOptions, PoseSource, PruneOptions,
+    RuleOptions, Scope, TransferOptions, ValidateOptions,
 };
+use skinsmith_core::mirror::FromSide;
 use skinsmith_core::validate::Report;
 
 use crate::Result;
@@ -28,8 +29,20 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "skinsmithValidate",
         about: "Checks meshes, skeleton and weights, and changes nothing.",
-        flag_groups: &[CAP, RULES, VALIDATE, SCOPE],
+        flag_groups: &[CAP, RULES, CHECKS, VALIDATE, SCOPE],
         action: validate,
+    },
+    Command {
+        name: "skinsmithMirror",
+        about: "Copies weights from one side of the character to the other.",
+        flag_groups: &[SIDE, CAP, RULES, EDIT, SCOPE],
+        action: mirror,
+    },
+    Command {
+        name: "skinsmithFix",
+        about: "Repairs what skinsmithValidate finds in weights and joint labels.",
+        flag_groups: &[CAP, RULES, CHECKS, SIDE, EDIT, SCOPE],
+        action: fix,
     },
     Command {
         name: "skinsmithInfluences",
@@ -56,7 +69,7 @@ fn scope(given: &Given) -> Scope {
 const EDIT: &[Flag] = &[
     Flag::new("dr", "dryRun", &[], "Say what would change, and change nothing."),
     Flag::new("il", "ignoreLocks", &[], "Change locked influences too."),
-    Flag::new("f", "force", &[], "Edit even a cluster that has skin layers."),
+    Flag::new("f", "force", &[], "Edit even with skin layers, or mirror unpaired joints."),
 ];
 
 fn edit(given: &Given) -> EditOptions {
@@ -142,11 +155,13 @@ fn prune(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     Answer::printed(&commands::prune(scene, &options)?)
 }
 
-const VALIDATE: &[Flag] = &[
+const CHECKS: &[Flag] = &[
     Flag::new("on", "only", &[Text("CHECK")], "Run only these checks.").repeatable(),
     Flag::new("sk", "skip", &[Text("CHECK")], "Leave these checks out.").repeatable(),
-    Flag::new("cat", "catalogue", &[], "List the checks, tolerances and profiles instead."),
 ];
+
+const VALIDATE: &[Flag] =
+    &[Flag::new("cat", "catalogue", &[], "List the checks, tolerances and profiles instead.")];
 
 fn validate(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     if given.has("catalogue") {
@@ -158,6 +173,33 @@ fn validate(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
 
 const INFLUENCES: &[Flag] =
     &[Flag::new("nms", "namesOnly", &[], "Read no weights, and list nothing as affected.")];
+
+const SIDE: &[Flag] =
+    &[Flag::new("fs", "fromSide", &[Text("SIDE")], "The side to mirror from: left or right.")];
+
+fn side(given: &Given) -> Result<FromSide> {
+    Ok(given.text("fromSide").map(|text| text.parse()).transpose()?.unwrap_or_default())
+}
+
+fn mirror(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+    let options = MirrorOptions {
+        scope: scope(given),
+        edit: edit(given),
+        rules: rules(given)?,
+        from: side(given)?,
+    };
+    Answer::printed(&commands::mirror(scene, &options)?)
+}
+
+fn fix(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+    let options = FixOptions {
+        scope: scope(given),
+        edit: edit(given),
+        rules: rules(given)?,
+        mirror_from: side(given)?,
+    };
+    Answer::printed(&commands::fix(scene, &options)?)
+}
 
 fn influences(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let list =

@@ -6,6 +6,7 @@ assume that all rows have one length, and needn't sort or compact what it return
 
 from __future__ import annotations
 
+import importlib
 import json
 import sys
 import time
@@ -89,8 +90,10 @@ def blender_object() -> Any:
 
 
 def blender_prune() -> tuple[float, float]:
-    import bmesh
     import bpy
+
+    # Only there once bpy is loaded.
+    bmesh = importlib.import_module("bmesh")
 
     tube = blender_object()
     for joint in range(influences.max() + 1):

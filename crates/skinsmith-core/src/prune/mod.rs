@@ -96,8 +96,22 @@ impl Pruned {
 }
 
 impl<'a> Prune<'a> {
+    /// Of every point, with no minimum weight.
+    pub fn cap_only(
+        skin: &'a Skin,
+        rig: &'a Rig<'a>,
+        max_influences: usize,
+        ignore_locks: bool,
+        tolerances: &'a Tolerances,
+    ) -> Self {
+        Self { skin, rig, points: None, max_influences, min_weight: 0.0, ignore_locks, tolerances }
+    }
+
     pub fn run(&self) -> Result<Pruned, MinWeightOutOfRange> {
-        let pruner = self.row_pruner()?;
+        if !(0.0..=1.0).contains(&self.min_weight) {
+            return Err(MinWeightOutOfRange(self.min_weight));
+        }
+        let pruner = self.row_pruner();
         let weights = &self.skin.weights;
         let typical_row = weights.entry_count().div_ceil(weights.len().max(1)).min(pruner.cap);
         let blocks = in_blocks(self.points.map_or(weights.len(), <[_]>::len), |span| {
@@ -119,18 +133,15 @@ impl<'a> Prune<'a> {
     }
 
     /// The same rules, for rows that are not the skin's own yet.
-    pub fn row_pruner(&self) -> Result<RowPruner<'a>, MinWeightOutOfRange> {
-        if !(0.0..=1.0).contains(&self.min_weight) {
-            return Err(MinWeightOutOfRange(self.min_weight));
-        }
+    pub fn row_pruner(&self) -> RowPruner<'a> {
         let locked = self.locks();
-        Ok(RowPruner {
+        RowPruner {
             request: *self,
             cap: if self.max_influences == 0 { usize::MAX } else { self.max_influences },
             any_locked: locked.contains(&true),
             locked,
             ties: TieBreaker::new(self.skin, self.rig, self.tolerances.symmetry),
-        })
+        }
     }
 }
 
@@ -165,6 +176,10 @@ impl Scratch {
 impl RowPruner<'_> {
     pub fn is_locked(&self, influence: InfluenceIndex) -> bool {
         self.locked[influence.get()]
+    }
+
+    pub fn weight_dust(&self) -> f64 {
+        self.request.skin.weight_dust(self.request.tolerances)
     }
 
     #[inline]

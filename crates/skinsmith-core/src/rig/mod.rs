@@ -5,9 +5,17 @@ mod pairing;
 mod position_pairing;
 mod side_names;
 
+use rustc_hash::FxHashSet;
+
 pub use side_names::{SidedName, sided_name};
 
-use crate::{Character, InfluenceIndex, JointIndex, Matrix, Position, Side, Skeleton, Skin};
+use crate::spatial::Bounds;
+use crate::{Character, InfluenceIndex, JointIndex, Matrix, Position, Side, Skeleton, Skin, names};
+
+/// A joint counts as central within this share of the skeleton's size from the plane.
+const CENTRAL_SHARE: f64 = 0.01;
+/// The same in centimetres, for a skeleton with no size.
+const CENTRAL_DISTANCE: f64 = 1e-3;
 
 /// How a joint takes part in skinning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +39,7 @@ pub struct Rig<'a> {
     rests: Vec<Option<Matrix>>,
     mirrors: Vec<Option<JointIndex>>,
     sides: Vec<Side>,
+    central_distance: f64,
 }
 
 impl<'a> Rig<'a> {
@@ -47,7 +56,12 @@ impl<'a> Rig<'a> {
             rests: rests(skeleton, skins),
             mirrors: Vec::new(),
             sides: Vec::new(),
+            central_distance: 0.0,
         };
+        let positions: Vec<Position> =
+            rig.covered().filter_map(|joint| rig.rest_position(joint)).collect();
+        rig.central_distance =
+            (Bounds::around(&positions).size() * CENTRAL_SHARE).max(CENTRAL_DISTANCE);
         (rig.mirrors, rig.sides) = pairing::pair_joints(&rig);
         rig
     }
@@ -76,6 +90,16 @@ impl<'a> Rig<'a> {
         self.skeleton.indices().map(covered).collect()
     }
 
+    /// Every joint in a hierarchy that deforms something, bound or not.
+    pub fn related(&self) -> impl DoubleEndedIterator<Item = JointIndex> + Clone + '_ {
+        self.skeleton.indices().filter(|&joint| self.role(joint) != Role::Unrelated)
+    }
+
+    /// The bare names of the related joints.
+    pub fn bare_names(&self) -> FxHashSet<&'a str> {
+        self.related().map(|joint| names::bare(&self.skeleton[joint].path)).collect()
+    }
+
     /// The same number for all joints of one character, in a scene that may hold several.
     pub fn group(&self, joint: JointIndex) -> usize {
         self.groups[joint.get()]
@@ -88,6 +112,17 @@ impl<'a> Rig<'a> {
 
     pub fn rest_position(&self, joint: JointIndex) -> Option<Position> {
         self.rest(joint).map(origin)
+    }
+
+    /// Whether a joint rests near enough to the YZ plane to be meant as a centre joint.
+    pub fn is_central(&self, joint: JointIndex) -> Option<bool> {
+        Some(self.rest_position(joint)?.x.abs() <= self.central_distance)
+    }
+
+    /// The sign of X on the character's left: 1, unless its joints say that it faces backwards.
+    pub fn leftward(&self) -> f64 {
+        let span = |(left, right)| Some(self.rest_position(left)?.x - self.rest_position(right)?.x);
+        if self.pairs().filter_map(span).sum::<f64>() < 0.0 { -1.0 } else { 1.0 }
     }
 
     /// The joint on the other side, itself for a centre joint, and `None` for a one-sided joint.

@@ -5,13 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Rig, Role, position_pairing, sided_name};
-use crate::spatial::Bounds;
-use crate::{JointIndex, Position, Side, names};
-
-/// An unpaired joint counts as central within this share of the skeleton's size from the plane.
-const CENTRAL_SHARE: f64 = 0.01;
-/// The same in centimetres, for a skeleton with no size.
-const CENTRAL_DISTANCE: f64 = 1e-3;
+use crate::{JointIndex, Side, names};
 
 pub(super) struct Pairing {
     mirrors: Vec<Option<JointIndex>>,
@@ -71,7 +65,7 @@ fn only(mut joints: impl Iterator<Item = JointIndex>) -> Option<JointIndex> {
 /// Each joint's mirror and side, as [`Rig::mirror`] and [`Rig::side`] describe them.
 pub(super) fn pair_joints(rig: &Rig) -> (Vec<Option<JointIndex>>, Vec<Side>) {
     let skeleton = rig.skeleton;
-    let related = skeleton.indices().filter(|&joint| rig.role(joint) != Role::Unrelated);
+    let related = rig.related();
     let mut pairing = Pairing {
         mirrors: vec![None; skeleton.joints.len()],
         sides: vec![Side::None; skeleton.joints.len()],
@@ -91,7 +85,10 @@ pub(super) fn pair_joints(rig: &Rig) -> (Vec<Option<JointIndex>>, Vec<Side>) {
         *uses.entry((rig.group(*joint), side, text)).or_default() += 1;
     }
     for (joint, side, text) in &labels {
-        if side.opposite().is_none() && uses[&(rig.group(*joint), side, text)] == 1 {
+        // Center is also what a joint gets when no one sets its side.
+        let is_meant =
+            *side == Side::None || (*side == Side::Center && rig.is_central(*joint) != Some(false));
+        if is_meant && uses[&(rig.group(*joint), side, text)] == 1 {
             pairing.open[joint.get()] = false;
         }
     }
@@ -106,9 +103,6 @@ pub(super) fn pair_joints(rig: &Rig) -> (Vec<Option<JointIndex>>, Vec<Side>) {
         .collect();
     pairing.pair_by_key(rig, &sided_names);
 
-    let positions: Vec<Position> =
-        rig.covered().filter_map(|joint| rig.rest_position(joint)).collect();
-    let central = (Bounds::around(&positions).size() * CENTRAL_SHARE).max(CENTRAL_DISTANCE);
     position_pairing::pair_by_position(rig, &mut pairing);
 
     // A joint above both members of a pair carries both sides, wherever it lies.
@@ -120,10 +114,8 @@ pub(super) fn pair_joints(rig: &Rig) -> (Vec<Option<JointIndex>>, Vec<Side>) {
             carries_both[parent.get()] |= shares_parent || carries_both[joint.get()];
         }
         let label = &skeleton[joint].label;
-        let is_central = match rig.rest_position(joint) {
-            Some(position) => position.x.abs() <= central,
-            None => sided_name(names::bare(&skeleton[joint].path)).is_none(),
-        };
+        let has_no_side = || sided_name(names::bare(&skeleton[joint].path)).is_none();
+        let is_central = rig.is_central(joint).unwrap_or_else(has_no_side);
         let says_center = label.text().is_some() && label.side == Side::Center;
         if mirror.is_none() && (is_central || says_center || carries_both[joint.get()]) {
             pairing.set(joint, Some(joint), Side::Center);

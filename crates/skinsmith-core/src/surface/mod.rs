@@ -3,6 +3,7 @@
 
 mod half_edges;
 mod seams;
+mod shells;
 mod symmetry_walk;
 
 use std::borrow::Cow;

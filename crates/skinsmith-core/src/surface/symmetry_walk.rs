@@ -5,22 +5,23 @@
 //! point would get two images. A face that is never accepted has no mirror image.
 //!
 //! A shell with no edge on the plane, such as an eye, starts from any face whose image is found
-//! by position, in its own mesh or another.
+//! by position, in its own mesh or another. Failing that, it starts from its best fit to a shell of
+//! the same build on the other side.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
+use super::shells::{Shell, Shells};
 use super::{HalfEdges, Surface, Twin};
 use crate::blocks::find_all;
-use crate::disjoint::DisjointSets;
 use crate::spatial::mirrored;
 
 const UNMATCHED: u32 = u32::MAX;
 /// Bounds the search among coincident points and the faces around them.
 const MOST_CANDIDATES: usize = 64;
+/// How many faces of a displaced shell are tried as its start.
+const TRIAL_FACES: usize = 4;
 
 pub struct TopologicalMirror {
     images: Vec<u32>,
@@ -46,7 +47,7 @@ impl TopologicalMirror {
         // Images in the same mesh go first, so that stacked copies of a mesh don't cross over.
         let mut by_position: Vec<Pair> = images.into_iter().flatten().collect();
         by_position.sort_by_key(|&pair| !walk.in_one_part(pair));
-        let mut started = shells.touched(&walk.result);
+        let mut started = walk.touched(&shells);
         for &pair in &by_position {
             let shell_pair = [pair.0, pair.1].map(|corner| shells.of(walk.edges.face(corner)));
             if shell_pair.iter().all(|&shell| !started[shell]) {
@@ -62,7 +63,7 @@ impl TopologicalMirror {
         by_position.iter().for_each(|&pair| walk.accept(pair));
         walk.drain();
         starts.iter().for_each(|&start| walk.spread(start));
-        shells.match_displaced_twins(surface, &mut walk.result);
+        walk.match_displaced_shells(&shells);
         walk.result
     }
 
@@ -102,7 +103,7 @@ struct Walk<'a> {
     edges: &'a HalfEdges<'a>,
     tolerance: f64,
     result: TopologicalMirror,
-    queue: VecDeque<Pair>,
+    queue: Vec<Pair>,
 }
 
 impl<'a> Walk<'a> {
@@ -112,7 +113,7 @@ impl<'a> Walk<'a> {
             images: vec![UNMATCHED; surface.points.len()],
             matched: (0..edges.mesh.face_count()).map(|face| edges.is_collapsed(face)).collect(),
         };
-        Self { surface, edges, tolerance, result, queue: VecDeque::new() }
+        Self { surface, edges, tolerance, result, queue: Vec::new() }
     }
 
     fn spread(&mut self, start: Pair) {
@@ -122,7 +123,7 @@ impl<'a> Walk<'a> {
 
     fn drain(&mut self) {
         // Taking the newest first keeps the walk among faces that are close in memory.
-        while let Some(pair) = self.queue.pop_back() {
+        while let Some(pair) = self.queue.pop() {
             self.accept(pair);
         }
     }
@@ -177,7 +178,7 @@ impl<'a> Walk<'a> {
                 (edges.twin(corner), edges.twin(image))
                 && !self.result.matched[edges.face(across)]
             {
-                self.queue.push_back((across, image));
+                self.queue.push((across, image));
             }
         }
     }
@@ -203,6 +204,58 @@ impl<'a> Walk<'a> {
             *matched &= self.edges.is_collapsed(face)
                 || mesh.face(face).iter().all(|&point| images[point as usize] != UNMATCHED);
         }
+    }
+
+    /// For each shell, whether any of its faces has an image.
+    fn touched(&self, shells: &Shells) -> Vec<bool> {
+        let matched = &self.result.matched;
+        shells.any_of(&find_all(matched.len(), |face| {
+            matched[face] && !self.edges.is_collapsed(face)
+        }))
+    }
+
+    fn match_displaced_shells(&mut self, shells: &Shells) {
+        let touched = self.touched(shells);
+        for (shell, twin) in shells.likely_twins(self.surface, |shell| !touched[shell]) {
+            if let Some(start) = self.best_fit(&shell, &twin) {
+                self.spread(start);
+            }
+            if shell.faces.iter().all(|&face| self.result.matched[face]) {
+                continue;
+            }
+            // The start was wrong, so its images are too. Two shells of one build still agree.
+            for &face in shell.faces.iter().chain(&twin.faces) {
+                self.result.matched[face] = shell.faces != twin.faces;
+                self.edges
+                    .mesh
+                    .face(face)
+                    .iter()
+                    .for_each(|&point| self.result.images[point as usize] = UNMATCHED);
+            }
+        }
+    }
+
+    /// The pair of faces that come closest to mirroring each other once the shells are centred.
+    fn best_fit(&self, shell: &Shell, twin: &Shell) -> Option<Pair> {
+        let (edges, shift) = (self.edges, twin.centre - mirrored(&shell.centre));
+        let gap = |(point, image): (u32, u32)| {
+            (mirrored(self.surface.position(point)) + shift - self.surface.position(image))
+                .norm_squared()
+        };
+        let trials = shell.faces.iter().step_by(shell.faces.len().div_ceil(TRIAL_FACES));
+        let pairs = trials.filter(|&&face| edges.corners(face).len() <= MOST_CANDIDATES).flat_map(
+            |&face| {
+                let alike = twin
+                    .faces
+                    .iter()
+                    .filter(move |&&other| edges.corners(other).len() == edges.corners(face).len());
+                alike
+                    .flat_map(|&other| edges.corners(other))
+                    .map(move |image| (edges.corners(face).start, image))
+            },
+        );
+        let costs = pairs.map(|pair| (self.point_pairs(pair).map(gap).sum::<f64>(), pair));
+        costs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 
     fn in_one_part(&self, (corner, image): Pair) -> bool {
@@ -236,76 +289,5 @@ impl<'a> Walk<'a> {
             if budget == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         found
-    }
-}
-
-/// Sets of faces that are joined through their points. A shell is named by its lowest point.
-struct Shells {
-    of_face: Vec<u32>,
-    point_count: usize,
-    collapsed: Vec<bool>,
-}
-
-impl Shells {
-    fn new(surface: &Surface) -> Self {
-        let mesh = &surface.half_edges.mesh;
-        let mut sets = DisjointSets::new(surface.points.len());
-        for pair in mesh.faces().flat_map(|face| face.windows(2)) {
-            sets.join(pair[0] as usize, pair[1] as usize);
-        }
-        let shell =
-            |face: &[u32]| face.first().map_or(0, |&point| sets.root(point as usize) as u32);
-        Self {
-            of_face: mesh.faces().map(shell).collect(),
-            point_count: surface.points.len().max(1),
-            collapsed: (0..mesh.face_count())
-                .map(|face| surface.half_edges.is_collapsed(face))
-                .collect(),
-        }
-    }
-
-    fn of(&self, face: usize) -> usize {
-        self.of_face[face] as usize
-    }
-
-    /// For each shell, whether it holds one of these faces.
-    fn any_of(&self, faces: &[u32]) -> Vec<bool> {
-        let mut holds = vec![false; self.point_count];
-        faces.iter().for_each(|&face| holds[self.of(face as usize)] = true);
-        holds
-    }
-
-    fn touched(&self, mirror: &TopologicalMirror) -> Vec<bool> {
-        self.any_of(&find_all(self.of_face.len(), |face| {
-            mirror.matched[face] && !self.collapsed[face]
-        }))
-    }
-
-    /// Pairs untouched shells on opposite sides that have the same sizes of faces with the same
-    /// numbers of faces around their points. Their topology agrees, though their positions don't.
-    fn match_displaced_twins(&self, surface: &Surface, mirror: &mut TopologicalMirror) {
-        let edges = &surface.half_edges;
-        let touched = self.touched(mirror);
-        let mut summaries: BTreeMap<usize, (u64, f64)> = BTreeMap::new();
-        for (face, points) in
-            edges.mesh.faces().enumerate().filter(|each| !touched[self.of(each.0)])
-        {
-            let around: usize = points.iter().map(|&point| edges.spokes(point).len().pow(2)).sum();
-            let hasher = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default();
-            let (signature, lean) = summaries.entry(self.of(face)).or_default();
-            *signature = signature.wrapping_add(hasher.hash_one((points.len(), around)));
-            *lean += points.iter().map(|&point| surface.position(point).x).sum::<f64>();
-        }
-        let mut sides: BTreeMap<u64, [Vec<usize>; 2]> = BTreeMap::new();
-        for (shell, (signature, lean)) in summaries {
-            sides.entry(signature).or_default()[usize::from(lean > 0.0)].push(shell);
-        }
-        let mut has_twin = vec![false; self.point_count];
-        for (&right, &left) in sides.values().flat_map(|[right, left]| right.iter().zip(left)) {
-            (has_twin[right], has_twin[left]) = (true, true);
-        }
-        for (face, matched) in mirror.matched.iter_mut().enumerate() {
-            *matched |= has_twin[self.of(face)];
-        }
     }
 }

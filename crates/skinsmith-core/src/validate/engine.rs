@@ -1,13 +1,11 @@
 //! The rules that a profile brings from an engine.
 
-use rustc_hash::FxHashSet;
-
 use super::scene::{Scene, Subject};
 use super::{Check, Finding, Group, Run, Severity, Verdict, weights};
 use crate::affected::affected_influences;
 use crate::profile::{JointClass, Profile};
-use crate::rig::{Role, origin};
-use crate::{Data, Geometry, Joint, Known, Method, names, wording};
+use crate::rig::origin;
+use crate::{Data, Geometry, Joint, Known, Method, wording};
 
 /// A scale this far from 1 is not rounding.
 const SCALE_TOLERANCE: f64 = 1e-4;
@@ -77,7 +75,7 @@ pub(super) const UNKNOWN_JOINTS: Check = check(
     "All weight is on joints that the profile lists.",
     Run::Skin(|subject| {
         let profile = subject.scene.profile;
-        let present = names_present(subject.scene);
+        let present = subject.scene.rig.bare_names();
         weight_on(subject, JointClass::Unknown, |joint, count| {
             let advice =
                 match profile.joints.intended_name(&joint.path, |name| present.contains(name)) {
@@ -92,20 +90,13 @@ pub(super) const UNKNOWN_JOINTS: Check = check(
     }),
 );
 
-/// The bare names of the joints in the skinned hierarchies, bound or not.
-fn names_present<'a>(scene: &'a Scene) -> FxHashSet<&'a str> {
-    let skeleton = &scene.character.skeleton;
-    let related = skeleton.indices().filter(|&joint| scene.rig.role(joint) != Role::Unrelated);
-    related.map(|joint| names::bare(&skeleton[joint].path)).collect()
-}
-
 pub(super) const MISSING_JOINTS: Check = check(
     "missing-joints",
     Severity::Error,
     Data::empty(),
     "The skeleton has every joint that the profile requires.",
     Run::Rig(|scene| {
-        let (joints, present) = (&scene.profile.joints, names_present(scene));
+        let (joints, present) = (&scene.profile.joints, scene.rig.bare_names());
         let misnamed: Vec<(&str, &str)> = present
             .iter()
             .filter(|name| joints.class(name) == JointClass::Unknown)

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::pose::check;
 use super::{Check, Finding};
-use crate::rig::{Role, origin};
+use crate::rig::origin;
 use crate::{Data, Joint, Side, wording};
 
 pub(super) const JOINT_LABELS: Check =
@@ -70,7 +70,7 @@ pub(super) const LABEL_PAIRS: Check = check(
     "Every left or right label has its opposite.",
     |scene| {
         let skeleton = &scene.character.skeleton;
-        let related = skeleton.indices().filter(|&joint| scene.rig.role(joint) != Role::Unrelated);
+        let related = scene.rig.related();
         let present: FxHashSet<_> = related
             .filter_map(|joint| {
                 Some((

@@ -155,6 +155,7 @@ pub fn validate(character: &Character, chosen: &[usize], profile: &Profile) -> F
             reason,
         });
     }
+    crate::fix::mark_offers(character, &scene.rig, profile, &mut report.findings);
     report.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     report
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::components::ComponentKind;
+use crate::fix::Offer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,6 +42,8 @@ pub struct Finding {
     pub nodes: Vec<String>,
     /// What to select in Maya to see it.
     pub selection: Vec<String>,
+    /// Whether `fix` repairs it.
+    pub fix: Option<Offer>,
     /// The position in [`crate::Character::skins`] of the skin that it is about.
     #[serde(skip)]
     pub skin: Option<usize>,

@@ -300,6 +300,7 @@ impl Finding {
             component_kind: None,
             selection: nodes.clone(),
             nodes,
+            fix: None,
             skin: None,
         }
     }

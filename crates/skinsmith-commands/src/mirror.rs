@@ -1,0 +1,142 @@
+//! The mirror command.
+
+use std::fmt;
+
+use serde::Serialize;
+use skinsmith_core::mirror::{Chosen, FromSide, Mirror, Tally};
+use skinsmith_core::rig::Rig;
+use skinsmith_core::{Changes, Data, wording};
+
+use crate::scope::{SkinName, Skipped};
+use crate::validate::load_with_partners;
+use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope};
+
+#[derive(Clone, Debug, Default)]
+pub struct MirrorOptions {
+    pub scope: Scope,
+    /// `force` also keeps the weight of a joint with no mirror on that joint.
+    pub edit: EditOptions,
+    /// With neither a cap nor a profile, the cap is the one that each cluster maintains.
+    pub rules: RuleOptions,
+    pub from: FromSide,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct MirrorOutcome {
+    pub version: u32,
+    pub dry_run: bool,
+    pub from: FromSide,
+    /// Changed points, over all skins.
+    pub changed: usize,
+    pub skins: Vec<SkinMirror>,
+    pub skipped: Skipped,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SkinMirror {
+    #[serde(flatten)]
+    pub name: SkinName,
+    pub changed: usize,
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Joints with no mirror, which kept their weight.
+    pub unpaired: Vec<String>,
+}
+
+pub fn mirror(host: &mut impl Host, options: &MirrorOptions) -> Result<MirrorOutcome, Error> {
+    let profile = options.rules.profile()?;
+    let mut character = host.outline()?;
+    let mut coverage = options.scope.cover_some(host, &character, false)?;
+    let skins = coverage.skins();
+    load_with_partners(host, &mut character, &skins, Data::WEIGHTS | Data::POINTS | Data::FACES)?;
+    options.scope.pick_vertices(&character, &mut coverage.parts)?;
+    let mut chosen: Vec<Chosen> = Vec::new();
+    for part in &mut coverage.parts {
+        part.check_against(&character.skins[part.skin])?;
+        chosen.push((part.skin, part.rows()));
+    }
+
+    let has_own_cap = options.rules.max_influences.is_some() || options.rules.profile.is_some();
+    let request = Mirror {
+        character: &character,
+        rig: &Rig::new(&character, &skins),
+        chosen: &chosen,
+        from: options.from,
+        max_influences: has_own_cap.then_some(profile.limits.max_influences),
+        ignore_locks: options.edit.ignore_locks,
+        keep_unpaired: options.edit.force,
+        tolerances: &profile.tolerances,
+    };
+    let mut changes = Changes::default();
+    let mut skins = Vec::new();
+    for result in host.compute(|| request.run())? {
+        skins.push(SkinMirror {
+            name: SkinName::of(&character.skins[result.skin]),
+            changed: result.edit.len(),
+            tally: result.tally,
+            unpaired: result
+                .unpaired
+                .iter()
+                .map(|&joint| character.skeleton[joint].name.clone())
+                .collect(),
+        });
+        changes.edit_skin(result.skin, result.edit);
+    }
+    options.edit.commit(host, &character, &changes)?;
+    let changed = skins.iter().map(|skin| skin.changed).sum();
+    Ok(MirrorOutcome {
+        version: OUTCOME_VERSION,
+        dry_run: options.edit.dry_run,
+        from: options.from,
+        changed,
+        skins,
+        skipped: coverage.skipped,
+    })
+}
+
+impl fmt::Display for MirrorOutcome {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.dry_run { "would change" } else { "changed" };
+        for SkinMirror { name, changed, tally, unpaired } in &self.skins {
+            match changed {
+                0 => write!(out, "{}: nothing changes.", name.shape)?,
+                _ => write!(out, "{}: {verb} {}.", name.shape, name.points(*changed))?,
+            }
+            let ways = [
+                (tally.by_position, "by position"),
+                (tally.by_topology, "by topology"),
+                (tally.by_surface, "to the closest surface"),
+            ];
+            let ways: Vec<String> = ways
+                .iter()
+                .filter(|way| way.0 > 0)
+                .map(|(count, way)| format!("{count} {way}"))
+                .collect();
+            if !ways.is_empty() {
+                write!(out, " Matched {}.", wording::list(&ways, "and"))?;
+            }
+            if tally.capped > 0 {
+                write!(out, " Cut {} down to the cap.", name.points(tally.capped))?;
+            }
+            if tally.unmatched > 0 {
+                write!(
+                    out,
+                    " Left {} with no weights on the other side to copy.",
+                    name.points(tally.unmatched)
+                )?;
+            }
+            if tally.blocked > 0 {
+                write!(
+                    out,
+                    " Locked weights block {}. Unlock them, or pass --ignore-locks.",
+                    name.points(tally.blocked)
+                )?;
+            }
+            if !unpaired.is_empty() {
+                write!(out, " Not mirrored: {}.", wording::list(unpaired, "and"))?;
+            }
+            writeln!(out)?;
+        }
+        write!(out, "{}", self.skipped)
+    }
+}

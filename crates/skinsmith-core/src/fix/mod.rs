@@ -1,0 +1,226 @@
+//! Repairing what the validator finds. A fix never touches topology, history or the pose.
+
+mod fill;
+mod labels;
+mod seams;
+mod weights;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::mirror::{FromSide, MirrorError};
+use crate::profile::Profile;
+use crate::rig::Rig;
+use crate::validate::{CHECKS, Finding, validate};
+use crate::{Changes, Character, Data, JointIndex, Vector, wording};
+
+/// Whether `fix` repairs a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Offer {
+    Automatic,
+    /// Only when its check is named, since it overwrites what an artist may have meant.
+    OnRequest,
+}
+
+/// The findings of some checks, and what repairs them.
+struct Repair {
+    checks: &'static [&'static str],
+    offer: Offer,
+    /// Whether it can repair one finding.
+    can_repair: fn(&Facts, &Finding) -> bool,
+    run: fn(&mut Work, &[&Finding]) -> Result<(), MirrorError>,
+}
+
+/// In the order in which they run. None makes work for an earlier one.
+const REPAIRS: [Repair; 9] = [
+    labels::RELABEL,
+    ZERO_STUB_ORIENTS,
+    weights::DROP_INVALID,
+    weights::RETIRE_JOINTS,
+    weights::CAP,
+    weights::NORMALISE,
+    fill::FILL_UNWEIGHTED,
+    weights::MIRROR,
+    seams::SHARE_SEAMS,
+];
+
+/// What decides whether a finding can be repaired.
+struct Facts<'a> {
+    character: &'a Character,
+    rig: &'a Rig<'a>,
+    profile: &'a Profile,
+    joints: FxHashMap<&'a str, JointIndex>,
+}
+
+impl<'a> Facts<'a> {
+    fn new(character: &'a Character, rig: &'a Rig<'a>, profile: &'a Profile) -> Self {
+        let joints =
+            rig.related().map(|joint| (character.skeleton[joint].name.as_str(), joint)).collect();
+        Self { character, rig, profile, joints }
+    }
+
+    fn joints_of<'f>(&'f self, finding: &'f Finding) -> impl Iterator<Item = JointIndex> + 'f {
+        finding.nodes.iter().filter_map(|name| self.joints.get(name.as_str()).copied())
+    }
+
+    /// Only a Maya scene, the one kind of host with labels, lets its joints be edited.
+    fn joints_are_editable(&self) -> bool {
+        self.character.supplied.contains(Data::LABELS)
+    }
+}
+
+pub(crate) fn mark_offers(
+    character: &Character,
+    rig: &Rig,
+    profile: &Profile,
+    findings: &mut [Finding],
+) {
+    let facts = Facts::new(character, rig, profile);
+    for finding in findings {
+        let repair = REPAIRS.iter().find(|repair| repair.checks.contains(&finding.check));
+        finding.fix =
+            repair.filter(|repair| (repair.can_repair)(&facts, finding)).map(|repair| repair.offer);
+    }
+}
+
+/// How a check's findings are repaired, if any are.
+pub fn offer_for(check: &str) -> Option<Offer> {
+    REPAIRS.iter().find(|repair| repair.checks.contains(&check)).map(|repair| repair.offer)
+}
+
+/// The profile with only the checks that a fix acts on: the automatic ones, and the `requested`.
+pub fn repairable(profile: &Profile, requested: &[&str]) -> Profile {
+    let is_wanted = |id: &str| {
+        offer_for(id).is_some_and(|offer| offer == Offer::Automatic || requested.contains(&id))
+    };
+    let mut profile = profile.clone();
+    profile
+        .severities
+        .extend(CHECKS.iter().filter(|check| !is_wanted(check.id)).map(|check| (check.id, None)));
+    profile
+}
+
+/// A request to repair the findings of a profile's checks, waived ones aside.
+#[derive(Clone, Copy)]
+pub struct Fix<'a> {
+    pub character: &'a Character,
+    pub chosen: &'a [usize],
+    /// From [`repairable`].
+    pub profile: &'a Profile,
+    pub mirror_from: FromSide,
+    pub ignore_locks: bool,
+    /// As [`crate::mirror::Mirror::keep_unpaired`].
+    pub keep_unpaired: bool,
+}
+
+/// One thing that a fix changed.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Applied {
+    pub check: &'static str,
+    pub node: String,
+    /// How many points or joints.
+    pub count: usize,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Fixed {
+    pub changes: Changes,
+    pub applied: Vec<Applied>,
+    /// What the same checks still find afterwards.
+    pub remaining: Vec<Finding>,
+}
+
+/// A fix under way.
+struct Work<'a> {
+    request: &'a Fix<'a>,
+    /// Of the character as it was.
+    facts: &'a Facts<'a>,
+    /// With the repairs so far.
+    character: Character,
+    fixed: Fixed,
+}
+
+impl Fix<'_> {
+    pub fn run(&self) -> Result<Fixed, MirrorError> {
+        let rig = Rig::new(self.character, self.chosen);
+        let facts = Facts::new(self.character, &rig, self.profile);
+        let mut work = Work {
+            request: self,
+            facts: &facts,
+            character: self.character.clone(),
+            fixed: Fixed::default(),
+        };
+        let check = |character: &Character| validate(character, self.chosen, self.profile).findings;
+        let mut findings = check(self.character);
+        for repair in &REPAIRS {
+            let own: Vec<&Finding> = findings
+                .iter()
+                .filter(|each| each.fix.is_some() && repair.checks.contains(&each.check))
+                .collect();
+            if !own.is_empty() {
+                (repair.run)(&mut work, &own)?;
+                findings = check(&work.character);
+            }
+        }
+        let Work { character, mut fixed, .. } = work;
+        for (index, (before, after)) in
+            self.character.skins.iter().zip(&character.skins).enumerate()
+        {
+            fixed.changes.edit_skin(index, before.weights.difference(&after.weights));
+        }
+        Ok(Fixed { remaining: findings, ..fixed })
+    }
+}
+
+impl Work<'_> {
+    fn note(&mut self, check: &'static str, node: &str, count: usize, message: String) {
+        self.fixed.applied.push(Applied { check, node: node.to_owned(), count, message });
+    }
+
+    /// Makes an edit. `message` gets the number of its points in words.
+    fn edit(
+        &mut self,
+        check: &'static str,
+        skin: usize,
+        edit: &crate::Edit,
+        message: impl FnOnce(String) -> String,
+    ) {
+        if !edit.is_empty() {
+            let skin = &mut self.character.skins[skin];
+            skin.apply(edit);
+            let (shape, points) = (
+                skin.shape.clone(),
+                crate::components::ComponentKind::point_of(skin.geometry).count(edit.len()),
+            );
+            self.note(check, &shape, edit.len(), message(points));
+        }
+    }
+}
+
+const ZERO_STUB_ORIENTS: Repair = Repair {
+    checks: &["stub-orient"],
+    offer: Offer::Automatic,
+    // Zeroing the orient would swing whatever hangs from the joint.
+    can_repair: |facts, finding| {
+        facts.joints_are_editable()
+            && facts.joints_of(finding).all(|joint| !facts.character.skeleton[joint].has_children)
+    },
+    run: |work, findings| {
+        let joints: Vec<JointIndex> =
+            findings.iter().flat_map(|finding| work.facts.joints_of(finding)).collect();
+        for &joint in &joints {
+            work.character.skeleton.joints[joint.get()].orient = Ok(Vector::zeros());
+        }
+        let names: Vec<&str> = findings.iter().map(|finding| finding.node.as_str()).collect();
+        work.note(
+            findings[0].check,
+            names[0],
+            names.len(),
+            format!("Zeroed the joint orient of {}.", wording::list(&names, "and")),
+        );
+        work.fixed.changes.zeroed_orients = joints;
+        Ok(())
+    },
+};

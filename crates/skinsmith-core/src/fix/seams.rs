@@ -1,0 +1,121 @@
+//! Giving the points on both sides of a seam one row.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::weights::flagged;
+use super::{Offer, Repair, Work};
+use crate::disjoint::DisjointSets;
+use crate::mirror::MirrorError;
+use crate::prune::{RowPruner, Scratch};
+use crate::surface::{Seams, Surface};
+use crate::validate::Finding;
+use crate::{Edit, Entry, InfluenceIndex, JointIndex, PointIndex, Skin, Weights};
+
+pub(super) const SHARE_SEAMS: Repair = Repair {
+    checks: &["seam-weights"],
+    offer: Offer::OnRequest,
+    can_repair: |_, _| true,
+    run: share_seams,
+};
+
+/// One side of a seam.
+struct Owner<'a> {
+    skin: &'a Skin,
+    pruner: RowPruner<'a>,
+    columns: FxHashMap<JointIndex, InfluenceIndex>,
+}
+
+fn share_seams(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError> {
+    let character = &work.character;
+    let surface = Surface::new(character, character.meshes_and(work.request.chosen));
+    let seams = Seams::new(&surface, work.request.profile.tolerances.overlap);
+    let (mut sets, mut members, mut partners) =
+        (DisjointSets::new(surface.points.len()), Vec::new(), Vec::new());
+    for (part, points) in flagged(findings)
+        .filter_map(|(_, skin, points)| Some((surface.part_of_skin(skin)?, points)))
+    {
+        for point in points.into_iter().map(|point| part.points.start + point.0) {
+            seams.partners(&surface, work.facts.rig, character, point, &mut partners);
+            partners.iter().for_each(|&partner| sets.join(point as usize, partner as usize));
+            members.extend(partners.iter().copied().chain([point]));
+        }
+    }
+    members.sort_unstable();
+    members.dedup();
+    let mut groups: BTreeMap<usize, Vec<(usize, PointIndex)>> = BTreeMap::new();
+    let mut owners: BTreeMap<usize, Owner> = BTreeMap::new();
+    for member in members {
+        let (part, point) = surface.locate(member);
+        groups.entry(sets.root(member as usize)).or_default().push((part.skin, point));
+        let skin = &character.skins[part.skin];
+        owners.entry(part.skin).or_insert_with(|| Owner {
+            skin,
+            pruner: work.prune_of(part.skin).row_pruner(),
+            columns: skin.influences_by_joint(),
+        });
+    }
+
+    let mut rows: BTreeMap<(usize, PointIndex), Vec<Entry>> = BTreeMap::new();
+    for group in groups.values() {
+        let sides: Vec<(&Owner, PointIndex)> =
+            group.iter().map(|(skin, point)| (&owners[skin], *point)).collect();
+        rows.extend(group.iter().copied().zip(shared_rows(&sides).unwrap_or_default()));
+    }
+    let mut edits: BTreeMap<usize, Edit> = BTreeMap::new();
+    for ((skin, point), row) in rows {
+        edits.entry(skin).or_default().push(point, row);
+    }
+    for (skin, edit) in edits {
+        work.edit(findings[0].check, skin, &edit, |points| {
+            format!("Gave {points} the same weights as across the seam.")
+        });
+    }
+    Ok(())
+}
+
+/// The mean of the points' rows on the joints that all their skins have, within the cap, as each
+/// skin numbers it. `None` if they have no joint in common, or a locked weight would change.
+fn shared_rows(sides: &[(&Owner, PointIndex)]) -> Option<Vec<Vec<Entry>>> {
+    let (first, first_point) = sides[0];
+    let mut owners: Vec<&Owner> = sides.iter().map(|side| side.0).collect();
+    owners.dedup_by(|a, b| std::ptr::eq(*a, *b));
+    let by_joint = sides.iter().flat_map(|&(owner, point)| {
+        owner
+            .skin
+            .weights
+            .row(point)
+            .positive()
+            .map(|(influence, weight)| (owner.skin.joint(influence), weight))
+    });
+    let is_common = |entry: &(JointIndex, f64)| {
+        entry.1.is_finite() && owners.iter().all(|owner| owner.columns.contains_key(&entry.0))
+    };
+    let (mut mean, mut scratch) = (Weights::default(), Scratch::default());
+    mean.push_row(
+        by_joint
+            .filter(is_common)
+            .map(|(joint, weight)| (first.columns[&joint], weight / sides.len() as f64)),
+    );
+    first.pruner.reduce(first_point, mean.row(PointIndex(0)), &mut scratch)?;
+
+    let own_row = |&(owner, point): &(&Owner, PointIndex)| {
+        let mut row: Vec<Entry> = scratch
+            .row()
+            .entries()
+            .map(|(influence, weight)| (owner.columns[&first.skin.joint(influence)], weight))
+            .collect();
+        row.sort_by_key(|entry| entry.0);
+        let is_locked = |entry: &Entry| owner.pruner.is_locked(entry.0);
+        owner
+            .skin
+            .weights
+            .row(point)
+            .positive()
+            .filter(is_locked)
+            .eq(row.iter().copied().filter(is_locked))
+            .then_some(row)
+    };
+    sides.iter().map(own_row).collect()
+}

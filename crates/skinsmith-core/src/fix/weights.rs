@@ -1,0 +1,191 @@
+//! Repairs that change each row by itself.
+
+use super::{Facts, Offer, Repair, Work};
+use crate::mirror::{Chosen, Mirror, MirrorError};
+use crate::profile::JointClass;
+use crate::prune::{Prune, Scratch};
+use crate::rig::Rig;
+use crate::transfer::{Amount, Distribution, Half, Route, Transfer, routes_to_ancestors};
+use crate::validate::Finding;
+use crate::{Edit, PointIndex, Weights};
+
+/// Each finding with its skin and its points.
+pub(super) fn flagged<'a>(
+    findings: &'a [&Finding],
+) -> impl Iterator<Item = (&'a Finding, usize, Vec<PointIndex>)> {
+    findings.iter().filter_map(|&finding| {
+        Some((finding, finding.skin?, finding.components.iter().copied().map(PointIndex).collect()))
+    })
+}
+
+impl Work<'_> {
+    /// A prune to the profile's cap, of the skin as it is now.
+    pub(super) fn prune_of(&self, skin: usize) -> Prune<'_> {
+        let profile = self.request.profile;
+        let (skin, cap) = (&self.character.skins[skin], profile.limits.max_influences);
+        Prune::cap_only(skin, self.facts.rig, cap, self.request.ignore_locks, &profile.tolerances)
+    }
+}
+
+pub(super) const DROP_INVALID: Repair = Repair {
+    checks: &["invalid-weights"],
+    offer: Offer::Automatic,
+    can_repair: |_, _| true,
+    run: drop_invalid,
+};
+
+fn drop_invalid(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError> {
+    for (finding, index, points) in flagged(findings) {
+        let skin = &work.character.skins[index];
+        let pruner = Prune { max_influences: 0, ..work.prune_of(index) }.row_pruner();
+        let (mut edit, mut scratch, mut emptied) =
+            (Edit::default(), Scratch::default(), Vec::new());
+        for point in points
+            .into_iter()
+            .filter(|&point| skin.weights.row(point).has_invalid_weight(pruner.weight_dust()))
+        {
+            let mut valid = Weights::default();
+            valid.push_row(skin.weights.row(point).positive().filter(|entry| entry.1.is_finite()));
+            let valid = valid.row(PointIndex(0));
+            if valid.values.is_empty() {
+                emptied.push(point);
+            }
+            let normalised = pruner.reduce(point, valid, &mut scratch).map(|_| scratch.row());
+            edit.push_sorted(point, normalised.unwrap_or(valid));
+        }
+        work.edit(finding.check, index, &edit, |points| {
+            format!("Dropped the invalid weights of {points}.")
+        });
+        // Otherwise one error would only turn into another.
+        super::fill::fill(work, finding.check, index, &emptied);
+
+        let skin = &mut work.character.skins[index];
+        let (strays, shape) = (std::mem::take(&mut skin.stray_weights).len(), skin.shape.clone());
+        if strays > 0 {
+            work.fixed.changes.cleared_strays.push(index);
+            let weights = crate::wording::count(strays, "weight", "weights");
+            work.note(
+                finding.check,
+                &shape,
+                strays,
+                format!("Removed {weights} on slots with no joint."),
+            );
+        }
+    }
+    Ok(())
+}
+
+pub(super) const RETIRE_JOINTS: Repair = Repair {
+    checks: &["support-weights", "unknown-joints"],
+    offer: Offer::Automatic,
+    can_repair: |facts, finding| retirement(facts, finding).is_some(),
+    run: retire_joints,
+};
+
+/// The route from a finding's joint to its nearest allowed ancestor, unless the joint looks like
+/// an allowed one misspelt, which wants renaming instead.
+fn retirement(facts: &Facts, finding: &Finding) -> Option<Route> {
+    let (skin, skeleton, lists) =
+        (&facts.character.skins[finding.skin?], &facts.character.skeleton, &facts.profile.joints);
+    let joint = facts.joints_of(finding).next()?;
+    let (path, present) = (&skeleton[joint].path, facts.rig.bare_names());
+    if lists.class(path) == JointClass::Unknown
+        && lists.intended_name(path, |name| present.contains(name)).is_some()
+    {
+        return None;
+    }
+    let is_allowed = |influence| {
+        matches!(
+            lists.class(&skeleton[skin.joint(influence)].path),
+            JointClass::Allowed | JointClass::Extra
+        )
+    };
+    routes_to_ancestors(skin, skeleton, &[skin.influence_of(joint)?], is_allowed).0.pop()
+}
+
+fn retire_joints(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError> {
+    for (finding, index, points) in flagged(findings) {
+        let Some(route) = retirement(work.facts, finding) else { continue };
+        let (skin, skeleton) = (&work.character.skins[index], &work.facts.character.skeleton);
+        let [from, to] = [route.sources[0], route.targets[0]]
+            .map(|influence| &skeleton[skin.joint(influence)].name);
+        let points: Vec<_> = points.into_iter().map(|point| (point, 1.0)).collect();
+        let transfer = Transfer {
+            skin,
+            skeleton,
+            selected: Half { routes: &[route], points: Some(&points) },
+            mirrored: None,
+            amount: Amount::default(),
+            distribution: Distribution::Even,
+            cap: None,
+            keep_cap: false,
+            ignore_locks: work.request.ignore_locks,
+        };
+        // Only a lock can refuse it, and the finding is then reported as remaining.
+        if let Ok(done) = transfer.run() {
+            work.edit(finding.check, index, &done.edit, |points| {
+                format!("Moved the weight of {from} to {to} on {points}.")
+            });
+        }
+    }
+    Ok(())
+}
+
+pub(super) const CAP: Repair = Repair {
+    checks: &["max-influences"],
+    offer: Offer::Automatic,
+    can_repair: |_, _| true,
+    run: |work, findings| {
+        let cap = work.request.profile.limits.max_influences;
+        prune(work, findings, cap, |points| format!("Pruned {points} to {cap} influences."));
+        Ok(())
+    },
+};
+
+pub(super) const NORMALISE: Repair = Repair {
+    checks: &["weight-sums"],
+    run: |work, findings| {
+        prune(work, findings, 0, |points| format!("Normalised the weights of {points}."));
+        Ok(())
+    },
+    ..CAP
+};
+
+fn prune(work: &mut Work, findings: &[&Finding], cap: usize, message: impl Fn(String) -> String) {
+    for (finding, skin, points) in flagged(findings) {
+        let pruned = Prune { points: Some(&points), max_influences: cap, ..work.prune_of(skin) }
+            .run()
+            .unwrap_or_default();
+        work.edit(finding.check, skin, &pruned.edit, &message);
+    }
+}
+
+pub(super) const MIRROR: Repair = Repair {
+    checks: &["weight-symmetry"],
+    offer: Offer::OnRequest,
+    can_repair: |_, _| true,
+    run: mirror,
+};
+
+fn mirror(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError> {
+    let request = work.request;
+    let chosen: Vec<Chosen> =
+        flagged(findings).map(|(_, skin, points)| (skin, Some(points))).collect();
+    let results = Mirror {
+        character: &work.character,
+        rig: &Rig::new(&work.character, request.chosen),
+        chosen: &chosen,
+        from: request.mirror_from,
+        max_influences: Some(request.profile.limits.max_influences),
+        ignore_locks: request.ignore_locks,
+        keep_unpaired: request.keep_unpaired,
+        tolerances: &request.profile.tolerances,
+    }
+    .run()?;
+    for result in results {
+        work.edit(findings[0].check, result.skin, &result.edit, |points| {
+            format!("Mirrored weights onto {points}.")
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,438 @@
+//! Copying weights from one side of the YZ plane to the other, in the bind pose.
+
+mod matching;
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::blocks::in_blocks;
+use crate::prune::{Prune, RowPruner, Scratch};
+use crate::rig::Rig;
+use crate::surface::{Part, Surface};
+use crate::{
+    Character, Edit, Entry, InfluenceIndex, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown,
+    Weights, wording,
+};
+use matching::{Match, Matcher, Place};
+
+/// The side that is copied, as the character sees it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FromSide {
+    #[default]
+    Left,
+    Right,
+}
+
+impl std::str::FromStr for FromSide {
+    type Err = MirrorError;
+
+    fn from_str(text: &str) -> Result<Self, MirrorError> {
+        match text.to_ascii_lowercase().as_str() {
+            "left" => Ok(Self::Left),
+            "right" => Ok(Self::Right),
+            _ => Err(MirrorError::UnknownSide(text.to_owned())),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum MirrorError {
+    #[error("The side to mirror from must be left or right, not {0}.")]
+    UnknownSide(String),
+    #[error(
+        "The points of {shape} are not known: {reason}. Mirror it in Maya, or leave it out with --mesh."
+    )]
+    NoPoints { shape: String, reason: Unknown },
+    #[error(
+        "No mirror joint is bound for {}. Label and bind both sides, or pass --force to keep that weight on the same joints.",
+        wording::list(.0, "and")
+    )]
+    Unpaired(Vec<String>),
+}
+
+/// A skin, and its selected points in ascending order. `None` is all of them.
+pub type Chosen = (usize, Option<Vec<PointIndex>>);
+
+/// A request to mirror weights. The source side never changes, and rows on the centre line
+/// become their own mirror images.
+#[derive(Clone, Copy)]
+pub struct Mirror<'a> {
+    pub character: &'a Character,
+    pub rig: &'a Rig<'a>,
+    /// A point changes if it or its counterpart is chosen, so the other half of a chosen mesh may
+    /// be one that isn't.
+    pub chosen: &'a [Chosen],
+    pub from: FromSide,
+    /// Instead of the cap that each cluster maintains. 0 is none. With no cap, no row gets more
+    /// influences than the source side has anywhere.
+    pub max_influences: Option<usize>,
+    pub ignore_locks: bool,
+    /// Whether weight on a joint with no mirror stays on that joint, instead of being an error.
+    pub keep_unpaired: bool,
+    pub tolerances: &'a Tolerances,
+}
+
+/// How many points of one skin were treated in each way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub by_position: usize,
+    pub by_topology: usize,
+    pub by_surface: usize,
+    pub on_centre_line: usize,
+    /// Cut down to the cap.
+    pub capped: usize,
+    /// Left alone because of locked weights.
+    pub blocked: usize,
+    /// Left alone because there is no other side, or it has no valid weights.
+    pub unmatched: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Mirrored {
+    pub skin: usize,
+    pub edit: Edit,
+    pub tally: Tally,
+    /// Joints whose weight had nowhere to go on the other side.
+    pub unpaired: BTreeSet<JointIndex>,
+}
+
+impl Mirrored {
+    fn absorb(&mut self, later: Mirrored) {
+        self.edit.append(later.edit);
+        self.unpaired.extend(later.unpaired);
+        let (all, more) = (&mut self.tally, later.tally);
+        all.by_position += more.by_position;
+        all.by_topology += more.by_topology;
+        all.by_surface += more.by_surface;
+        all.on_centre_line += more.on_centre_line;
+        all.capped += more.capped;
+        all.blocked += more.blocked;
+        all.unmatched += more.unmatched;
+    }
+}
+
+impl Mirror<'_> {
+    /// One result for each skin that is chosen or changes.
+    pub fn run(&self) -> Result<Vec<Mirrored>, MirrorError> {
+        let skins = &self.character.skins;
+        let chosen: Vec<usize> = self.chosen.iter().map(|each| each.0).collect();
+        for skin in chosen.iter().map(|&skin| &skins[skin]) {
+            if let Err(reason) = &skin.points {
+                return Err(MirrorError::NoPoints {
+                    shape: skin.shape.clone(),
+                    reason: reason.clone(),
+                });
+            }
+        }
+        let surface = Surface::new(
+            self.character,
+            self.character.meshes_and(&chosen).filter(|&skin| skins[skin].points.is_ok()),
+        );
+        let toward_source =
+            self.rig.leftward() * if self.from == FromSide::Left { 1.0 } else { -1.0 };
+        let mut job = Job {
+            request: self,
+            surface: &surface,
+            matcher: Matcher::new(&surface, self.tolerances.symmetry, toward_source),
+            is_chosen: vec![false; surface.points.len()],
+            most_influences: 1,
+            centre_rows: Vec::new(),
+        };
+        for (part, points) in self
+            .chosen
+            .iter()
+            .filter_map(|(skin, points)| Some((surface.part_of_skin(*skin)?, points)))
+        {
+            let flags = &mut job.is_chosen[part.points.start as usize..part.points.end as usize];
+            flags.fill(points.is_none());
+            points.iter().flatten().for_each(|point| flags[point.get()] = true);
+        }
+        let rows = surface
+            .parts
+            .iter()
+            .flat_map(|part| skins[part.skin].weights.rows())
+            .zip(&job.matcher.places);
+        job.most_influences = rows
+            .filter(|each| *each.1 != Place::Destination)
+            .map(|each| each.0.influence_count())
+            .max()
+            .unwrap_or(1)
+            .max(1);
+
+        // The centre line goes first, since points beside it may blend its new rows.
+        job.centre_rows =
+            surface.parts.par_iter().map(|part| job.symmetrise_centre(part)).collect();
+        let mut results: Vec<Mirrored> = surface
+            .parts
+            .par_iter()
+            .zip(&job.centre_rows)
+            .map(|(part, centre)| job.mirror_part(part, centre))
+            .collect();
+        results.retain(|result| chosen.contains(&result.skin) || !result.edit.is_empty());
+
+        let unpaired: BTreeSet<&JointIndex> =
+            results.iter().flat_map(|result| &result.unpaired).collect();
+        if !unpaired.is_empty() && !self.keep_unpaired {
+            return Err(MirrorError::Unpaired(
+                unpaired.into_iter().map(|&joint| self.rig.skeleton[joint].name.clone()).collect(),
+            ));
+        }
+        Ok(results)
+    }
+}
+
+struct Job<'a> {
+    request: &'a Mirror<'a>,
+    surface: &'a Surface<'a>,
+    matcher: Matcher<'a>,
+    is_chosen: Vec<bool>,
+    /// On any row that can be copied.
+    most_influences: usize,
+    /// For each part.
+    centre_rows: Vec<Mirrored>,
+}
+
+/// A skin that takes weights, and its rules.
+struct Taker<'a> {
+    skin: &'a Skin,
+    rig: &'a Rig<'a>,
+    columns: FxHashMap<JointIndex, InfluenceIndex>,
+    cap: usize,
+    pruner: RowPruner<'a>,
+}
+
+impl<'a> Job<'a> {
+    fn taker(&self, part: &Part) -> Taker<'a> {
+        let Mirror { character, rig, ignore_locks, tolerances, .. } = *self.request;
+        let skin = &character.skins[part.skin];
+        let cap = self
+            .request
+            .max_influences
+            .or(skin.maintained_cap)
+            .filter(|&cap| cap > 0)
+            .unwrap_or(self.most_influences);
+        let pruner = Prune::cap_only(skin, rig, cap, ignore_locks, tolerances).row_pruner();
+        Taker { skin, rig, columns: skin.influences_by_joint(), cap, pruner }
+    }
+
+    fn points_in(&self, part: &Part, place: Place) -> Vec<u32> {
+        let skin = &self.request.character.skins[part.skin];
+        let is_member = |point: u32| skin.is_member(PointIndex(point - part.points.start));
+        part.points
+            .clone()
+            .filter(|&point| self.matcher.places[point as usize] == place && is_member(point))
+            .collect()
+    }
+
+    fn symmetrise_centre(&self, part: &Part) -> Mirrored {
+        let (taker, mut result) = (self.taker(part), Mirrored::default());
+        let (mut entries, mut scratch) = (Vec::new(), Scratch::default());
+        for point in self
+            .points_in(part, Place::Centre)
+            .into_iter()
+            .filter(|&point| self.is_chosen[point as usize])
+        {
+            let point = PointIndex(point - part.points.start);
+            let row = taker.skin.weights.row(point);
+            entries.clear();
+            if !taker.add_mirrored(&mut entries, (taker.skin, row), 0.5, &mut result.unpaired) {
+                continue;
+            }
+            entries.extend(row.positive().map(|(influence, weight)| (influence, weight / 2.0)));
+            let even = one_row(&entries);
+            let even = even.row(PointIndex(0));
+            result.tally.on_centre_line += 1;
+            if !taker.keeps_locks(row, even) {
+                result.tally.blocked += 1;
+            } else if !even.entries().eq(row.positive()) {
+                taker.finish(point, even, &mut scratch, &mut result);
+            }
+        }
+        result
+    }
+
+    /// A point's row, with the centre line already made symmetric.
+    fn source_row(&self, point: u32) -> (&Skin, Row<'_>) {
+        let (part, local) = self.surface.locate(point);
+        let skin = &self.request.character.skins[part.skin];
+        let changed = (self.matcher.places[point as usize] == Place::Centre).then(|| {
+            let index = self.surface.parts.partition_point(|each| each.skin < part.skin);
+            self.centre_rows[index].edit.rows_from(local).next().filter(|each| each.0 == local)
+        });
+        (skin, changed.flatten().map_or(skin.weights.row(local), |each| each.1))
+    }
+
+    fn mirror_part(&self, part: &Part, centre: &Mirrored) -> Mirrored {
+        let (taker, skins) = (self.taker(part), &self.request.character.skins);
+        let group = |skin: &Skin| skin.influences.first().map(|first| taker.rig.group(first.joint));
+        let mirror_group = taker
+            .skin
+            .influences
+            .iter()
+            .find_map(|each| taker.rig.mirror(each.joint))
+            .map(|joint| taker.rig.group(joint));
+        let is_partner = |other: &Part| {
+            let other = &skins[other.skin];
+            other.paths != taker.skin.paths
+                && [group(taker.skin), mirror_group].contains(&group(other))
+        };
+        let points = self.points_in(part, Place::Destination);
+        let mut matches = in_blocks(points.len(), |span| {
+            let mut found = Vec::new();
+            points[span]
+                .iter()
+                .map(|&point| self.matcher.counterpart(part, point, is_partner, &mut found))
+                .collect::<Vec<_>>()
+        })
+        .concat();
+        if matches.iter().any(Option::is_none)
+            && let Some(source) = self.matcher.source_surface(part, is_partner)
+        {
+            let unmatched = matches.par_iter_mut().zip(&points).filter(|each| each.0.is_none());
+            unmatched.for_each(|(found, &point)| *found = source.closest(point));
+        }
+
+        let mut result = Mirrored {
+            skin: part.skin,
+            tally: centre.tally,
+            unpaired: centre.unpaired.clone(),
+            edit: Edit::default(),
+        };
+        let blocks = in_blocks(points.len(), |span| {
+            let (mut block, mut entries, mut scratch) =
+                (Mirrored::default(), Vec::new(), Scratch::default());
+            for (&point, &found) in points[span.clone()].iter().zip(&matches[span]) {
+                self.mirror_point(
+                    &taker,
+                    (point, PointIndex(point - part.points.start)),
+                    found,
+                    (&mut entries, &mut scratch),
+                    &mut block,
+                );
+            }
+            block
+        });
+        blocks.into_iter().for_each(|block| result.absorb(block));
+        result.edit = result.edit.merged(&centre.edit);
+        result
+    }
+
+    fn mirror_point(
+        &self,
+        taker: &Taker,
+        (point, local): (u32, PointIndex),
+        found: Option<Match>,
+        (entries, scratch): (&mut Vec<Entry>, &mut Scratch),
+        result: &mut Mirrored,
+    ) {
+        let whole = |source: u32| [(source, 1.0), (source, 0.0), (source, 0.0)];
+        let (sources, counter) = match found {
+            Some(Match::Position(source)) => (whole(source), &mut result.tally.by_position),
+            Some(Match::Topology(source)) => (whole(source), &mut result.tally.by_topology),
+            Some(Match::Surface(shares)) => (shares, &mut result.tally.by_surface),
+            None => {
+                result.tally.unmatched += usize::from(self.is_chosen[point as usize]);
+                return;
+            }
+        };
+        let sources = sources.into_iter().filter(|source| source.1 > 0.0);
+        if !self.is_chosen[point as usize]
+            && !sources.clone().all(|source| self.is_chosen[source.0 as usize])
+        {
+            return;
+        }
+        entries.clear();
+        let is_valid = sources.clone().all(|(source, share)| {
+            taker.add_mirrored(entries, self.source_row(source), share, &mut result.unpaired)
+        });
+        if !is_valid || entries.is_empty() {
+            result.tally.unmatched += 1;
+            return;
+        }
+        *counter += 1;
+        let (before, wanted) = (taker.skin.weights.row(local), one_row(entries));
+        let wanted = wanted.row(PointIndex(0));
+        if taker.keeps_locks(before, wanted) {
+            return taker.finish(local, wanted, scratch, result);
+        }
+        entries.retain(|entry| !taker.pruner.is_locked(entry.0));
+        entries.extend(
+            before
+                .positive()
+                .filter(|entry| taker.pruner.is_locked(entry.0) && entry.1.is_finite()),
+        );
+        match taker.pruner.reduce(local, one_row(entries).row(PointIndex(0)), scratch) {
+            Some(_) => taker.record(local, scratch.row(), result),
+            None => result.tally.blocked += 1,
+        }
+    }
+}
+
+fn one_row(entries: &[Entry]) -> Weights {
+    let mut row = Weights::with_capacity(1, entries.len());
+    row.push_row(entries.iter().copied());
+    row
+}
+
+impl Taker<'_> {
+    /// Adds a share of a row's mirror image to `entries`. False if the row is empty or invalid.
+    fn add_mirrored(
+        &self,
+        entries: &mut Vec<Entry>,
+        (giver, row): (&Skin, Row),
+        share: f64,
+        unpaired: &mut BTreeSet<JointIndex>,
+    ) -> bool {
+        if row.influence_count() == 0 || !row.sum().is_finite() {
+            return false;
+        }
+        let (start, mut lost) = (entries.len(), 0.0);
+        for (influence, weight) in row.positive() {
+            let joint = giver.joint(influence);
+            let column =
+                self.rig.mirror(joint).and_then(|mirror| self.columns.get(&mirror)).or_else(|| {
+                    unpaired.insert(joint);
+                    self.columns.get(&joint)
+                });
+            match column {
+                Some(&column) => entries.push((column, weight * share)),
+                None => lost += weight,
+            }
+        }
+        if lost > 0.0 {
+            let total: f64 = row.positive().map(|entry| entry.1).sum();
+            entries[start..].iter_mut().for_each(|entry| entry.1 *= total / (total - lost));
+        }
+        true
+    }
+
+    fn keeps_locks(&self, before: Row, after: Row) -> bool {
+        let is_locked = |entry: &Entry| self.pruner.is_locked(entry.0);
+        before.positive().filter(is_locked).eq(after.positive().filter(is_locked))
+    }
+
+    /// Records a row, cut down to the cap if it is over.
+    fn finish(&self, point: PointIndex, row: Row, scratch: &mut Scratch, result: &mut Mirrored) {
+        if row.influence_count() <= self.cap {
+            self.record(point, row, result);
+        } else if self.pruner.reduce(point, row, scratch).is_some() {
+            result.tally.capped += 1;
+            self.record(point, scratch.row(), result);
+        } else {
+            result.tally.blocked += 1;
+        }
+    }
+
+    fn record(&self, point: PointIndex, row: Row, result: &mut Mirrored) {
+        let before = self.skin.weights.row(point);
+        if !before.positive().eq(row.entries())
+            || before.has_invalid_weight(self.pruner.weight_dust())
+        {
+            result.edit.push_sorted(point, row);
+        }
+    }
+}
