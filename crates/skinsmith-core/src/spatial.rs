@@ -75,6 +75,8 @@ pub struct Item {
 struct Node {
     bounds: Bounds,
     items: Range<usize>,
+    /// The axis that the children were divided along.
+    axis: usize,
     children: Option<Box<[Node; 2]>>,
 }
 
@@ -117,7 +119,7 @@ impl BoxTree {
         radius: f64,
         mut visit: impl FnMut(&Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.within_node(&self.root, centre, radius * radius, &mut visit)
+        self.within_node(&self.root, centre, radius, &mut visit)
     }
 
     /// Whether an item within `radius` of `centre` passes `test`.
@@ -159,17 +161,28 @@ impl BoxTree {
         &self,
         mut node: &Node,
         centre: &Position,
-        reach: f64,
+        radius: f64,
         visit: &mut impl FnMut(&Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        let reach = radius * radius;
         while let Some([left, right]) = node.children.as_deref() {
+            // One axis nearly always rules out a child, for a sixth of the work.
+            let (axis, at) = (node.axis, centre[node.axis]);
+            if right.bounds.low[axis] - at > radius {
+                node = left;
+                continue;
+            }
+            if at - left.bounds.high[axis] > radius {
+                node = right;
+                continue;
+            }
             let near = |child: &Node| child.bounds.squared_distance(centre) <= reach;
             node = match (near(left), near(right)) {
                 (false, false) => return ControlFlow::Continue(()),
                 (true, false) => left,
                 (false, true) => right,
                 (true, true) => {
-                    self.within_node(left, centre, reach, visit)?;
+                    self.within_node(left, centre, radius, visit)?;
                     right
                 }
             };
@@ -210,9 +223,9 @@ fn build(items: &mut [Item], start: usize, bounds_of: &(impl Fn(&Item) -> Bounds
     let span = start..start + items.len();
     if items.len() <= LEAF_SIZE {
         let bounds = items.iter().fold(Bounds::empty(), |all, item| all.union(&bounds_of(item)));
-        return Node { bounds, items: span, children: None };
+        return Node { bounds, items: span, axis: 0, children: None };
     }
-    let middle = split(items);
+    let (axis, middle) = split(items);
     let parallel = items.len() > PARALLEL_SIZE;
     let (low, high) = items.split_at_mut(middle);
     let (left, right) = if parallel {
@@ -223,12 +236,13 @@ fn build(items: &mut [Item], start: usize, bounds_of: &(impl Fn(&Item) -> Bounds
     Node {
         bounds: left.bounds.union(&right.bounds),
         items: span,
+        axis,
         children: Some(Box::new([left, right])),
     }
 }
 
-/// Divides the items in two along their widest axis, and returns the size of the lower part.
-fn split(items: &mut [Item]) -> usize {
+/// Divides the items in two along their widest axis, and returns it and the lower part's size.
+fn split(items: &mut [Item]) -> (usize, usize) {
     const SAMPLES: usize = 9;
     let sample: [Position; SAMPLES] =
         std::array::from_fn(|index| items[index * (items.len() - 1) / (SAMPLES - 1)].position);
@@ -243,14 +257,14 @@ fn split(items: &mut [Item]) -> usize {
         below += usize::from(is_below);
     }
     if below.min(items.len() - below) > items.len() / 8 {
-        return below;
+        return (axis, below);
     }
     // The sample misled. The true median keeps the tree shallow.
     let bounds = Bounds::around(items.iter().map(|item| &item.position));
     let axis = (bounds.high - bounds.low).imax();
     let middle = items.len() / 2;
     items.select_nth_unstable_by(middle, |a, b| a.position[axis].total_cmp(&b.position[axis]));
-    middle
+    (axis, middle)
 }
 
 #[cfg(test)]

@@ -165,7 +165,7 @@ fn run(check: &Check, scene: &Scene) -> Vec<Verdict> {
     if !scene.character.supplied.contains(check.needs) {
         return skipped(missing_from_format(check.needs - scene.character.supplied));
     }
-    if check.id == symmetry::TOPOLOGICAL_SYMMETRY.id {
+    if check.id == symmetry::TOPOLOGICAL_SYMMETRY.id && scene.shapes().any(symmetry::needs_walk) {
         scene
             .topological_mirror
             .get_or_init(|| TopologicalMirror::new(&scene.surface, scene.tolerances.symmetry));

@@ -27,6 +27,8 @@ pub(super) struct Scene<'a> {
     pub rig: Rig<'a>,
     pub surface: Surface<'a>,
     pub seams: Option<Seams>,
+    /// For each point of the surface, whether one lies at its mirror image. Empty if no check asks.
+    pub has_image: Vec<bool>,
     /// Set by the runner just before the one check that reads it, while the others go on.
     pub topological_mirror: OnceLock<TopologicalMirror>,
     /// For each joint, whether the skeleton checks cover it.
@@ -56,6 +58,7 @@ impl<'a> Scene<'a> {
         let runs = |wanted: &Check| checks.iter().any(|check| check.id == wanted.id);
         let seams =
             runs(&weight_pairs::SEAM_WEIGHTS).then(|| Seams::new(&surface, tolerances.overlap));
+        let has_image = super::symmetry::points_with_images(&surface, tolerances.symmetry, runs);
         let covered = rig.covered_by(chosen.iter().map(|&skin| &character.skins[skin]));
         Self {
             character,
@@ -65,6 +68,7 @@ impl<'a> Scene<'a> {
             rig,
             surface,
             seams,
+            has_image,
             topological_mirror: OnceLock::new(),
             covered,
         }

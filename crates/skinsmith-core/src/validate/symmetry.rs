@@ -5,7 +5,8 @@ use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::find_all;
 use crate::components::ComponentKind;
 use crate::spatial::mirrored;
-use crate::{Data, Geometry, Known, Position, Unknown};
+use crate::surface::Surface;
+use crate::{Data, Geometry, Known, Unknown};
 
 pub(super) const WORLD_SYMMETRY: Check = Check {
     id: "world-symmetry",
@@ -18,20 +19,42 @@ pub(super) const WORLD_SYMMETRY: Check = Check {
 
 fn world_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part()?;
-    let alone =
-        subject.scene.surface.find_points(part, |_, position| !has_image(subject, position));
+    let has_image = images_of(subject)?;
+    let alone = find_all(has_image.len(), |point| !has_image[point]);
     rule_out_unseen_partner(subject, alone.len() == part.points.len())?;
     Ok(subject.flag_points(alone, |count| {
         format!("There is no mirror image across the YZ plane for {count}. Use Edit Mesh > Symmetrize, if it was not meant.")
     }))
 }
 
-fn has_image(subject: Subject, position: &Position) -> bool {
-    subject.scene.surface.tree.any_within(
-        &mirrored(position),
-        subject.tolerances().symmetry,
-        |_| true,
-    )
+/// For [`super::scene::Scene::has_image`], which both checks read.
+pub(super) fn points_with_images(
+    surface: &Surface,
+    tolerance: f64,
+    runs: impl Fn(&Check) -> bool,
+) -> Vec<bool> {
+    if !runs(&WORLD_SYMMETRY) && !runs(&TOPOLOGICAL_SYMMETRY) {
+        return Vec::new();
+    }
+    let (tree, mut has_image) = (&surface.tree, vec![false; surface.points.len()]);
+    let items = tree.items();
+    let is_matched =
+        |at: usize| tree.any_within(&mirrored(&items[at].position), tolerance, |_| true);
+    for at in find_all(items.len(), is_matched) {
+        has_image[items[at as usize].id as usize] = true;
+    }
+    has_image
+}
+
+fn images_of<'a>(subject: Subject<'a>) -> Known<&'a [bool]> {
+    let points = &subject.part()?.points;
+    Ok(&subject.scene.has_image[points.start as usize..points.end as usize])
+}
+
+/// Whether the walk can find fault. It can't where every face would be excused as a diagonal.
+pub(super) fn needs_walk(subject: Subject) -> bool {
+    !subject.mesh().is_ok_and(|mesh| mesh.split_at_seams)
+        || images_of(subject).is_ok_and(|has_image| has_image.contains(&false))
 }
 
 /// A mesh with no image at all may be the twin of one whose points are not known.
@@ -60,15 +83,15 @@ pub(super) const TOPOLOGICAL_SYMMETRY: Check = Check {
 
 fn topological_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     let (part, mesh) = (subject.part_with_faces()?, subject.mesh()?);
+    if !needs_walk(subject) {
+        return Ok(Vec::new());
+    }
     let mirror = subject.scene.topological_mirror.get().ok_or_else(Unknown::not_read)?;
     // An exporter that splits vertices also picks each quad's diagonal, with no eye to symmetry.
-    let mut is_matched = vec![mesh.split_at_seams; part.points.len()];
-    if mesh.split_at_seams {
-        let alone = subject.scene.surface.find_points(part, |_, at| !has_image(subject, at));
-        alone.into_iter().for_each(|point| is_matched[point as usize] = false);
-    }
-    let is_exporters_diagonal =
-        |face: usize| mesh.face(face).iter().all(|&point| is_matched[point as usize]);
+    let has_image = images_of(subject)?;
+    let is_exporters_diagonal = |face: usize| {
+        mesh.split_at_seams && mesh.face(face).iter().all(|&point| has_image[point as usize])
+    };
     let faces = find_all(part.faces.len(), |face| {
         !mirror.has_image(part.faces.start + face) && !is_exporters_diagonal(face)
     });

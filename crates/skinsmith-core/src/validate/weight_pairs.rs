@@ -1,7 +1,5 @@
 //! Rows that should agree with each other: mirrored points, and both sides of a seam.
 
-use rustc_hash::FxHashMap;
-
 use super::scene::Subject;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::in_blocks;
@@ -104,7 +102,9 @@ fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
 /// Compares rows joint by joint, since two skins number their influences differently.
 #[derive(Default)]
 struct Comparer {
-    differences: FxHashMap<JointIndex, f64>,
+    /// By joint. Only those in `touched` are not zero.
+    differences: Vec<f64>,
+    touched: Vec<usize>,
 }
 
 impl Comparer {
@@ -117,7 +117,7 @@ impl Comparer {
         b: (&Skin, PointIndex),
         mirror: Option<&Rig>,
     ) -> Option<f64> {
-        self.differences.clear();
+        self.touched.drain(..).for_each(|joint| self.differences[joint] = 0.0);
         for ((skin, point), sign) in [(a, 1.0), (b, -1.0)] {
             let row = skin.weights.row(point);
             if row.influence_count() == 0 || !row.sum().is_finite() {
@@ -126,10 +126,14 @@ impl Comparer {
             for (influence, weight) in row.positive() {
                 let joint = skin.joint(influence);
                 let image = mirror.map_or(Some(joint), |rig| rig.mirror(joint))?;
-                *self.differences.entry(if sign > 0.0 { image } else { joint }).or_default() +=
-                    sign * weight;
+                let joint = if sign > 0.0 { image } else { joint }.get();
+                if joint >= self.differences.len() {
+                    self.differences.resize(joint + 1, 0.0);
+                }
+                self.differences[joint] += sign * weight;
+                self.touched.push(joint);
             }
         }
-        Some(self.differences.values().fold(0.0, |most, difference| difference.abs().max(most)))
+        Some(self.touched.iter().fold(0.0, |most, &joint| self.differences[joint].abs().max(most)))
     }
 }
