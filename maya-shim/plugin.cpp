@@ -36,9 +36,9 @@ MSyntax build_syntax(CommandSyntax command) {
         for (std::size_t i = 0; i < flag.numeric.size(); ++i) {
             types.at(i) = flag.numeric[i] ? MSyntax::kDouble : MSyntax::kString;
         }
-        const MStatus added = syntax.addFlag(flag.short_name.c_str(), flag.long_name.c_str(),
-                                             types[0], types[1], types[2], types[3], types[4],
-                                             types[5]);
+        const MStatus added =
+            syntax.addFlag(flag.short_name.c_str(), flag.long_name.c_str(), types[0], types[1],
+                           types[2], types[3], types[4], types[5]);
         if (!flag.expendable) check(added, "addFlag");
         if (flag.repeatable) CHECK(syntax.makeFlagMultiUse(flag.short_name.c_str()));
     }
@@ -58,9 +58,9 @@ FlagUse read_use(const MArgDatabase& parsed, FlagSyntax& flag, unsigned use) {
                                         ? CHECKED(list.asDouble(i, status))
                                         : CHECKED(parsed.flagArgumentDouble(name, i, status)));
         } else {
-            found.texts.push_back(to_rust(
-                flag.repeatable ? CHECKED(list.asString(i, status))
-                                : CHECKED(parsed.flagArgumentString(name, i, status))));
+            found.texts.push_back(
+                to_rust(flag.repeatable ? CHECKED(list.asString(i, status))
+                                        : CHECKED(parsed.flagArgumentString(name, i, status))));
         }
     }
     return found;

@@ -35,6 +35,24 @@ template <typename Matches> Layout layout_where(Matches matches) {
     return {Part::Other, MFn::kInvalid, 0};
 }
 
+// Without a wildcard, a name must mean one thing: in the root namespace, or else in any other.
+MSelectionList matches_of(const rust::String& name) {
+    MSelectionList matches;
+    const std::string text(name);
+    if (matches.add(to_maya(name), false).error() && matches.add(to_maya(name), true).error()) {
+        throw std::runtime_error("No object matches the name " + text + ".");
+    }
+    const bool has_wildcard = text.find('*') < text.find('.');
+    if (!has_wildcard && CHECKED(matches.length(status)) > 1) {
+        MStringArray candidates;
+        CHECK(matches.getSelectionStrings(candidates));
+        std::string message = "More than one object is named " + text + ". Choose from:";
+        for (const rust::String& each : to_rust(candidates)) message += " " + std::string(each);
+        throw std::runtime_error(message);
+    }
+    return matches;
+}
+
 } // namespace
 
 Component read_component(const MObject& component) {
@@ -109,11 +127,7 @@ void Scene::append_items(const MSelectionList& list, bool mirrored, rust::Vec<It
 
 rust::Vec<Item> Scene::named(rust::Slice<const rust::String> names) const {
     MSelectionList list;
-    for (const rust::String& name : names) {
-        if (list.add(to_maya(name), true).error()) {
-            throw std::runtime_error("No object matches the name " + std::string(name));
-        }
-    }
+    for (const rust::String& name : names) CHECK(list.merge(matches_of(name)));
     rust::Vec<Item> items;
     append_items(list, false, items);
     return items;

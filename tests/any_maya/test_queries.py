@@ -74,7 +74,7 @@ class Validate(MayaTest):
     def test_tweaks_and_history(self):
         scene = SceneFile()
         scene.joint("A")
-        tweaks = ('".pt[1]" -type "float3" 0 0 0', '".pt[2]" -type "float3" 0 0.5 0')
+        tweaks = (f'".pt[{at}]" -type "float3" 0 {y} 0' for at, y in ((1, 0), (2, 0.5), (99, 1)))
         scene.strip("body", 4, *tweaks)
         scene.skin("skin", "body", "A", [{"A": 1.0}] * 8)
         scene.node("tweak", "tweak1", '".vl[0].vt[6]" -type "float3" 0 0 1')

@@ -176,7 +176,9 @@ class SeveralShapes(MayaTest):
 
     def test_components_outside_the_named_cluster_are_an_error(self):
         cmds.select("body.vtx[0]", "hat.vtx[0]")
-        self.assertRefused("bodySkin doesn't deform hat", "Transfer", skinCluster="bodySkin", **MOVE)
+        self.assertRefused(
+            "bodySkin doesn't deform hat", "Transfer", skinCluster="bodySkin", **MOVE
+        )
 
     def test_a_flag_picks_one_of_two_clusters_on_a_mesh(self):
         self.scene.skin("second", "body", "XA", [{"A": 1.0}] * 4, after="bodySkin")
@@ -191,6 +193,18 @@ class SeveralShapes(MayaTest):
         self.open(self.scene)
         run("Transfer", "hat", "control", percent=50, **MOVE)
         self.assertRow(0, [0.5, 0.5], "hatSkin")
+
+
+class Names(MayaTest):
+    def test_a_bare_name_reaches_into_namespaces_only_when_it_is_unique(self):
+        scene = joints_only()
+        for name in ("body", "hero:body", "hero:hat", "villain:hat", "villain:cape"):
+            scene.strip(name, 2)
+            scene.skin(f"{name}Skin", name, "AX", [{"A": 1.0}] * 4)
+        self.open(scene)
+        shapes = [skin["shape"] for skin in run("Influences", "body", "cape")["skins"]]
+        self.assertEqual(sorted(shapes), ["bodyShape", "villain:capeShape"])
+        self.assertRefused("More than one.* hero:hat", "Transfer", "hat", **MOVE)
 
 
 class UnusualClusters(MayaTest):
@@ -213,7 +227,7 @@ class UnusualClusters(MayaTest):
         self.assertRefused("topology.* cut", "Transfer", "body.vtx[1]", **MOVE)
         self.assertChanges(range(8), "Transfer", "body", **MOVE)
         cmds.undo()
-        self.assertEqual(rows(), dict.fromkeys(range(8), {0: 1.0}))
+        self.assertEqual(rows(), {point: {0: 1.0} for point in range(8)})
 
     def test_an_influence_that_is_not_a_world_matrix_is_refused(self):
         scene = strip_scene({"A": 1.0})

@@ -70,7 +70,12 @@ class Distributions(MayaTest):
 
     def test_distance_is_measured_in_the_bind_pose(self):
         scene = SceneFile()
-        for name, place in (("A", (0, 0, 0)), ("B", (0, 0, 0)), ("X", (1, 0, 2)), ("Y", (1, 0, -8))):
+        for name, place in (
+            ("A", (0, 0, 0)),
+            ("B", (0, 0, 0)),
+            ("X", (1, 0, 2)),
+            ("Y", (1, 0, -8)),
+        ):
             scene.joint(name, place)
         scene.strip("body", 2)
         scene.skin("skin", "body", "ABXY", [{"A": 0.8, "B": 0.2}] * 4)

@@ -5,7 +5,8 @@
 
 namespace {
 
-using Handler = int (*)(const char* name, const char* request, std::size_t size, std::string* reply);
+using Handler = int (*)(const char* name, const char* request, std::size_t size,
+                        std::string* reply);
 Handler handler = nullptr;
 
 // Maya looks its entry points up by their C++ names.

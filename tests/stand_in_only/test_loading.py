@@ -65,4 +65,6 @@ class Loading(StandInTest):
             session.mel_log.clear()
             cmds.loadPlugin("skinsmith")
             cmds.unloadPlugin("skinsmith")
-            self.assertEqual([each for each in session.mel_log if "skinsmith.menu" in each], expected)
+            self.assertEqual(
+                [each for each in session.mel_log if "skinsmith.menu" in each], expected
+            )

@@ -41,7 +41,9 @@ class SceneFile:
         return "//Maya ASCII 2022 scene\n//Codeset: UTF-8\n" + "".join(f"{x};\n" for x in lines)
 
     def node(self, kind, name, *settings, parent=None):
-        self.statements.append(f'createNode {kind} -n "{name}"' + (f' -p "{parent}"' * bool(parent)))
+        self.statements.append(
+            f'createNode {kind} -n "{name}"' + (f' -p "{parent}"' * bool(parent))
+        )
         self.statements += [f"setAttr {setting}" for setting in settings]
 
     def connect(self, source, destination):
@@ -62,7 +64,9 @@ class SceneFile:
         for face in faces:
             loop = []
             for a, b in zip(face, face[1:] + face[:1]):
-                loop.append(-edges[b, a] - 1 if (b, a) in edges else edges.setdefault((a, b), len(edges)))
+                loop.append(
+                    -edges[b, a] - 1 if (b, a) in edges else edges.setdefault((a, b), len(edges))
+                )
             loops.append(f"f {len(loop)} {words(loop)}")
         self._shapes(
             "mesh",
@@ -113,7 +117,9 @@ class SceneFile:
             for slot, joint in joints.items()
         ]
         geometry = f'".gm" {translation((0, 0, 0))}'
-        self.node("skinCluster", name, f'-s {len(rows)} ".wl"', *weights, *binds, geometry, *settings)
+        self.node(
+            "skinCluster", name, f'-s {len(rows)} ".wl"', *weights, *binds, geometry, *settings
+        )
         world, local, entry = PLUGS[self.kinds[shape]]
         self.connect(f"{after}.og[0]" if after else f"{shape}ShapeOrig.{world}", f"{name}.ip[0].ig")
         self.connect(f"{shape}ShapeOrig.{local}", f"{name}.orggeom[0]")

@@ -8,7 +8,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
 
-static POOL: Mutex<Option<(Arc<ThreadPool>, Vec<JoinHandle<()>>)>> = Mutex::new(None);
+type Running = (Arc<ThreadPool>, Vec<JoinHandle<()>>);
+
+static POOL: Mutex<Option<Running>> = Mutex::new(None);
 
 /// Starts the threads on first use.
 pub fn pool() -> Result<Arc<ThreadPool>> {

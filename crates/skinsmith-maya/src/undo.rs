@@ -31,14 +31,13 @@ pub enum Change {
 pub struct Undo(Vec<Change>);
 
 impl Undo {
-    /// Makes the changes, or none of them. With each comes the rows that it replaces, if they
-    /// have been read already.
-    pub(crate) fn commit(api: &dyn Api, changes: Vec<(Change, Option<Edit>)>) -> Result<Self> {
+    /// Keeps all of the changes that `work` makes, or none. `work` returns their inverses.
+    pub(crate) fn commit(
+        api: &dyn Api,
+        work: impl FnOnce(&mut Journal<'_>) -> Result<Vec<Change>>,
+    ) -> Result<Self> {
         let mut journal = Journal { progress: Progress::new(api), inverses: Vec::new() };
-        let made = catch_panic(|| {
-            let inverses = changes.into_iter().map(|(change, rows)| journal.make(change, rows));
-            inverses.collect::<Result<Vec<_>>>()
-        });
+        let made = catch_panic(|| work(&mut journal));
         let failure = match made {
             Ok(inverses) => return Ok(Self(inverses.into_iter().rev().collect())),
             Err(failure) => failure.to_string(),
@@ -56,8 +55,8 @@ impl Undo {
 
     /// Undoes the changes, or redoes them if they have been undone. A failure changes nothing.
     pub fn reverse(&mut self, api: &dyn Api) -> Result<()> {
-        let changes = self.0.iter().map(|change| (change.clone(), None)).collect();
-        let reversed = Self::commit(api, changes);
+        let reversed =
+            Self::commit(api, |journal| self.0.iter().map(|each| journal.make(each)).collect());
         api.end_progress().ok();
         *self = reversed?;
         Ok(())
@@ -66,17 +65,17 @@ impl Undo {
 
 /// Notes how to reverse each step before taking it, since a call that fails may have done part
 /// of its work.
-struct Journal<'a> {
+pub struct Journal<'a> {
     progress: Progress<'a>,
     inverses: Vec<Change>,
 }
 
 impl Journal<'_> {
     /// Returns the change's inverse.
-    fn make(&mut self, change: Change, present: Option<Edit>) -> Result<Change> {
+    pub fn make(&mut self, change: &Change) -> Result<Change> {
         let api = self.progress.api;
-        let inverse = match &change {
-            Change::Rows(cluster, rows) => return self.replace_rows(cluster, rows, present),
+        let inverse = match change {
+            Change::Rows(cluster, rows) => return self.replace_rows(cluster, rows, None),
             Change::Set(plug, value) => Change::Set(plug.clone(), value.read_like(api, plug)?),
             Change::Remove(plug) => Change::Insert(plug.clone(), api.number(plug)?),
             Change::Insert(plug, _) => Change::Remove(plug.clone()),
@@ -86,7 +85,8 @@ impl Journal<'_> {
         Ok(inverse)
     }
 
-    fn replace_rows(
+    /// As [`Self::make`]. `present` saves reading the rows that are to be replaced.
+    pub fn replace_rows(
         &mut self,
         cluster: &Rc<Cluster>,
         wanted: &Edit,
@@ -99,13 +99,13 @@ impl Journal<'_> {
         });
         let mut restorations = Vec::new();
         for (plug, off) in interference(self.progress.api, cluster, &present, wanted)? {
-            restorations.push(self.make(Change::Set(plug, off), None)?);
+            restorations.push(self.make(&Change::Set(plug, off))?);
         }
         let inverse = Change::Rows(cluster.clone(), present.clone());
         self.inverses.push(inverse.clone());
         cluster.write(self.progress, &present, wanted)?;
-        for restoration in restorations.into_iter().rev() {
-            self.make(restoration, None)?;
+        for restoration in restorations.iter().rev() {
+            self.make(restoration)?;
         }
         // Only now, in case a restored setting makes Maya rework the rows.
         cluster.verify(self.progress, wanted)?;

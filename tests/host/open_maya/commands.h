@@ -8,6 +8,15 @@ public:
     MStatus add(const MString& name, bool searchChildNamespaces) {
         return extend(stand_in::call("MSelectionList_add", name, searchChildNamespaces));
     }
+    MStatus merge(const MSelectionList& other) {
+        items.insert(items.end(), other.items.begin(), other.items.end());
+        return MS::kSuccess;
+    }
+    MStatus getSelectionStrings(MStringArray& names) const {
+        MStatus status;
+        for (const auto& item : items) names.append(item.first.partialPathName(&status));
+        return status;
+    }
     unsigned length(MStatus*) const { return static_cast<unsigned>(items.size()); }
     MStatus getDependNode(unsigned index, MObject& node) const {
         MStatus status;

@@ -36,7 +36,9 @@ namespace stand_in {
 struct Nurbs : FunctionSet {
     using FunctionSet::FunctionSet;
     enum Form { kInvalid, kOpen, kClosed, kPeriodic };
-    MStatus getCVs(MPointArray& points) const { return fill(call("MFnNurbs_getCVs", object), points); }
+    MStatus getCVs(MPointArray& points) const {
+        return fill(call("MFnNurbs_getCVs", object), points);
+    }
 
 protected:
     int along(const char* name, int axis, MStatus* status) const {
@@ -163,7 +165,8 @@ struct MFnSkinCluster : stand_in::FunctionSet {
     }
     MStatus getWeights(const MDagPath& path, const MObject& component, MDoubleArray& weights,
                        unsigned& influenceCount) const {
-        stand_in::Reply reply = stand_in::call("MFnSkinCluster_getWeights", object, path, component);
+        stand_in::Reply reply =
+            stand_in::call("MFnSkinCluster_getWeights", object, path, component);
         influenceCount = static_cast<unsigned>(reply.integer());
         return fill(std::move(reply), weights);
     }

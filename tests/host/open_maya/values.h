@@ -46,7 +46,8 @@ inline MStatus MString::setUTF8(const char* text) {
 namespace stand_in {
 
 // A call that reports through an MStatus pointer.
-template <typename... Values> Reply ask(MStatus* status, const char* name, const Values&... values) {
+template <typename... Values>
+Reply ask(MStatus* status, const char* name, const Values&... values) {
     Reply reply = call(name, values...);
     if (status) *status = reply;
     return reply;
@@ -132,7 +133,9 @@ public:
     bool hasFn(MFn::Type type) const {
         return (" " + fields->types + " ").find(" " + std::string(type) + " ") != std::string::npos;
     }
-    MFn::Type apiType() const { return MFn::Type(fields->types).substr(0, fields->types.find(' ')); }
+    MFn::Type apiType() const {
+        return MFn::Type(fields->types).substr(0, fields->types.find(' '));
+    }
     void write(stand_in::Request& request) const {
         request.put('o', nullptr, 0);
         request.add(std::string_view(fields->types));

@@ -108,6 +108,15 @@ impl Chain {
             }
             history.tweak_nodes.push(Tweaks { node: link.about.name.clone(), offsets });
         }
+        // Offsets outlive the points that they were made for.
+        let output =
+            (&mut history.output_tweaks, history.output_points.as_ref().map_or(0, Vec::len));
+        let before = history.tweak_nodes.iter_mut().chain([&mut history.base_tweaks]);
+        let before_count =
+            history.base_points.as_ref().map_or(cluster.grid.point_count(), Vec::len);
+        for (tweaks, count) in before.map(|tweaks| (tweaks, before_count)).chain([output]) {
+            tweaks.offsets.retain(|(point, _)| point.get() < count);
+        }
         Ok(history)
     }
 }

@@ -212,13 +212,18 @@ impl Host for Scene<'_> {
         if changes.is_empty() {
             return Ok(());
         }
-        let rows = changes.weights.iter().map(|(skin, edit)| {
-            let change = Change::Rows(self.skins[*skin].cluster.clone(), Rc::new(edit.clone()));
-            (change, Some(edit.inverse(&character.skins[*skin].weights)))
-        });
-        let attributes = self.attribute_changes(character, changes).into_iter();
-        let all = rows.chain(attributes.map(|change| (change, None))).collect();
-        self.undo = Some(Undo::commit(self.api, all)?);
+        self.undo = Some(Undo::commit(self.api, |journal| {
+            let mut inverses = Vec::new();
+            for (skin, edit) in &changes.weights {
+                let present = edit.inverse(&character.skins[*skin].weights);
+                let cluster = &self.skins[*skin].cluster;
+                inverses.push(journal.replace_rows(cluster, edit, Some(present))?);
+            }
+            for change in self.attribute_changes(character, changes) {
+                inverses.push(journal.make(&change)?);
+            }
+            Ok(inverses)
+        })?);
         Ok(())
     }
 

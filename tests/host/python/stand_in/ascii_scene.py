@@ -188,7 +188,8 @@ class _Reader:
         def knot_count() -> int:
             return len([next(remaining) for _ in range(take(1)[0])])
 
-        degrees = forms = (0, 0, 0)  # type: tuple[int, ...]
+        degrees: tuple[int, ...] = (0, 0, 0)
+        forms = degrees
         if kind == "lattice":
             size = take(3)
         else:
@@ -229,5 +230,7 @@ def _mesh(node: Node, arrays: dict[str, dict[int, Any]]) -> Geometry | None:
         )
         for number in sorted(numbers)
     ]
-    mesh = Geometry("mesh", (len(points),), lambda: points, edges=edges, faces=faces, uv_sets=uv_sets)
+    mesh = Geometry(
+        "mesh", (len(points),), lambda: points, edges=edges, faces=faces, uv_sets=uv_sets
+    )
     return mesh if points else None

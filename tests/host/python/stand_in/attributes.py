@@ -29,7 +29,7 @@ LENGTHS = frozenset(
     "controlPoints".split()
 )
 VECTORS = ANGLES | LENGTHS | {"scale", "inverseScale", "shear"}
-MATRICES = frozenset(["bindPreMatrix", "geomMatrix", "matrix", "offsetParentMatrix"])
+MATRICES = frozenset(["bindPose", "bindPreMatrix", "geomMatrix", "matrix", "offsetParentMatrix"])
 
 _DAG = "wm=worldMatrix wim=worldInverseMatrix im=inverseMatrix io=intermediateObject "
 _TRANSFORM = (
@@ -42,7 +42,7 @@ _NURBS = _DAG + "cr=create l=local ws=worldSpace cc=cached cp=controlPoints "
 _NAMES = {
     "transform": _TRANSFORM,
     "joint": _TRANSFORM + "jo=jointOrient is=inverseScale ssc=segmentScaleCompensate sd=side "
-    "typ=type otp=otherType",
+    "typ=type otp=otherType bps=bindPose",
     "mesh": _DAG + "i=inMesh o=outMesh w=worldMesh vt=vrts ed=edge fc=face pt=pnts uvst=uvSet "
     "uvsn=uvSetName uvsp=uvSetPoints",
     "nurbsCurve": _NURBS,

@@ -1,7 +1,8 @@
 """The little of Maya's evaluation that the plug-in can see.
 
 Transforms, tweaks, linear skinning and deleted faces are computed. Animation curves are linear.
-Any other node passes its geometry through, and any other driven value is the one saved.
+Any other node passes its geometry through. A bound joint that a rig drives is in its bind pose,
+and any other driven value is the one saved.
 """
 
 from __future__ import annotations
@@ -46,10 +47,22 @@ def value(scene: Scene, node: Node, path: str) -> Any:
 def world_matrix(scene: Scene, node: Node, instance: int) -> Matrix:
     world = matrices.IDENTITY
     for each in node.lineages()[instance]:
-        if each.type in attributes.TRANSFORMS:
+        if "bindPose" in each.values and _is_rigged(each):
+            world = each.get("bindPose")
+        elif each.type in attributes.TRANSFORMS:
             above = world if each.get("inheritsTransform") else matrices.IDENTITY
             world = matrices.product(_local(scene, each), each.get("offsetParentMatrix"), above)
     return world
+
+
+def _is_rigged(joint: Node) -> bool:
+    """Whether something that the stand-in can't evaluate, such as a constraint, moves it."""
+    moved_by = (
+        source
+        for path, (source, _) in joint.sources.items()
+        if path.rstrip("XYZ") in ("translate", "rotate", "offsetParentMatrix")
+    )
+    return any(not source.type.startswith("animCurve") for source in moved_by)
 
 
 @_cached

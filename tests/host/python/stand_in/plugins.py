@@ -84,7 +84,7 @@ class Command:
         return self._run(call)
 
     def _syntax(self) -> Syntax:
-        syntax = _syntaxes[enter("create_syntax", self.create_syntax)]
+        syntax: Syntax = _syntaxes[enter("create_syntax", self.create_syntax)]
         _syntaxes.clear()
         return syntax
 
@@ -173,7 +173,7 @@ def _python_arguments(flag: Flag, value: Any) -> Sequence[Any]:
     if not flag.types:
         return ()
     accepted = [(int, float) if kind is float else kind for kind in flag.types]
-    if len(values) != len(accepted) or not all(map(isinstance, values, accepted)):  # type: ignore
+    if len(values) != len(accepted) or not all(map(isinstance, values, accepted)):
         raise TypeError(f"Invalid arguments for flag '{flag.long}'.")
     return [kind(each) for kind, each in zip(flag.types, values)]
 

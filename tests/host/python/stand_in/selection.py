@@ -60,7 +60,7 @@ def parse(scene: Scene, name: str) -> list[Item]:
     spans = re.findall(r"\[([^\]]*)\]", component)
     if shape and spans:
         sizes = _sizes(evaluate.shape_geometry(scene, shape), part)
-        elements = tuple(itertools.product(*map(_span, spans + ["*", "*"], sizes)))
+        elements = tuple(itertools.product(*map(_span, [*spans, "*", "*"], sizes)))
         path = node.full_path(instance) + ("" if shape is node else f"|{shape.name}")
         if elements:
             return [Item(*scene.find_instance(path), part, elements)]

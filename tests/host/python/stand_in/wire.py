@@ -72,11 +72,10 @@ def _library() -> ctypes.CDLL:
         getattr(library, name).argtypes, getattr(library, name).restype = [_POINTER], result
     library.library_error.restype = ctypes.c_char_p
     library.append_reply.argtypes = [_POINTER, _POINTER, _SIZE]
-    library.set_handler(_handle)
+    library.set_handler(_HANDLER)
     return library
 
 
-@ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, _POINTER, _SIZE, _POINTER)  # type: ignore[misc]
 def _handle(raw_name: bytes, request: int, size: int, reply: int) -> int:
     started, meter, name = time.perf_counter(), session.meter, raw_name.decode()
     try:
@@ -99,6 +98,9 @@ def _handle(raw_name: bytes, request: int, size: int, reply: int) -> int:
         return _OUTCOMES["status"]
     finally:
         meter.seconds_in_host += time.perf_counter() - started
+
+
+_HANDLER = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, _POINTER, _SIZE, _POINTER)(_handle)
 
 
 def _decode(request: bytes) -> list[Any]:

@@ -45,7 +45,9 @@ def MSelectionList_add(name: str, search_namespaces: bool) -> list[Any]:
         names.update(each + dot + part for each in inside if each.endswith(f":{node_name}"))
     known = sorted(each for each in names if session.scene.matches(each.partition(".")[0]))
     try:
-        return _listed([item for each in known or [name] for item in selection.parse(session.scene, each)])
+        return _listed(
+            [item for each in known or [name] for item in selection.parse(session.scene, each)]
+        )
     except ValueError:
         raise Failure from None
 

@@ -89,7 +89,9 @@ def MFnSkinCluster_setWeights(
     if not all(0 <= column < len(all_slots) for column in columns):
         raise Failure
     slots = [all_slots[column] for column in columns]
-    locked = {slot for slot in slots if unsure.set_weights_obeys_locks and _is_locked(cluster, slot)}
+    locked = {
+        slot for slot in slots if unsure.set_weights_obeys_locks and _is_locked(cluster, slot)
+    }
     keeps_cap = unsure.set_weights_obeys_cap and cluster.get("maintainMaxInfluences")
     # The cluster's setting wins over the argument.
     normalize = normalize or cluster.get("normalizeWeights") == 1

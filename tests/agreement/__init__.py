@@ -1,0 +1,1 @@
+"""Tests that compare the plug-in with the command line."""
