@@ -1,13 +1,16 @@
-"""Skin weight transfer, pruning and validation for Maya. docs/python.md is the guide."""
+"""Skin weight transfer, pruning, mirroring, validation and repair for Maya."""
 
 from . import windows
 from ._calls import SkinsmithError
-from .api import catalogue, influences, prune, transfer, validate
+from .api import catalogue, fix, influences, mirror, prune, transfer, validate
 
 __all__ = [
     "SkinsmithError",
     "catalogue",
+    "fix",
     "influences",
+    "mirror",
+    "mirror_window",
     "prune",
     "prune_window",
     "results_window",
@@ -26,6 +29,11 @@ def transfer_window() -> None:
 def prune_window() -> None:
     """Opens the Prune Weights window."""
     windows.PruneWindow.show()
+
+
+def mirror_window() -> None:
+    """Opens the Mirror Weights window."""
+    windows.MirrorWindow.show()
 
 
 def validate_window() -> None:

@@ -5,4 +5,6 @@ from ._calls import command
 skinsmithTransfer = command("skinsmithTransfer")
 skinsmithPrune = command("skinsmithPrune")
 skinsmithValidate = command("skinsmithValidate")
+skinsmithMirror = command("skinsmithMirror")
+skinsmithFix = command("skinsmithFix")
 skinsmithInfluences = command("skinsmithInfluences")

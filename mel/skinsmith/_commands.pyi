@@ -47,6 +47,34 @@ def skinsmithValidate(
     wholeScene: bool = ...,
     allSkins: bool = ...,
 ) -> Any: ...
+def skinsmithMirror(
+    *objects: str,
+    fromSide: str = ...,
+    maxInfluences: int | None = ...,
+    profile: str | None = ...,
+    tolerance: list[tuple[str, float]] = ...,
+    dryRun: bool = ...,
+    ignoreLocks: bool = ...,
+    force: bool = ...,
+    skinCluster: str | None = ...,
+    wholeScene: bool = ...,
+    allSkins: bool = ...,
+) -> Any: ...
+def skinsmithFix(
+    *objects: str,
+    only: list[str] = ...,
+    skip: list[str] = ...,
+    fromSide: str = ...,
+    maxInfluences: int | None = ...,
+    profile: str | None = ...,
+    tolerance: list[tuple[str, float]] = ...,
+    dryRun: bool = ...,
+    ignoreLocks: bool = ...,
+    force: bool = ...,
+    skinCluster: str | None = ...,
+    wholeScene: bool = ...,
+    allSkins: bool = ...,
+) -> Any: ...
 def skinsmithInfluences(
     *objects: str,
     namesOnly: bool = ...,

@@ -22,7 +22,15 @@ from typing import Iterable, Mapping, Union
 from . import _commands
 from ._calls import SkinsmithError
 from ._decode import decode
-from .results import Catalogue, InfluencesOutcome, PruneOutcome, Report, TransferOutcome
+from .results import (
+    Catalogue,
+    FixOutcome,
+    InfluencesOutcome,
+    MirrorOutcome,
+    PruneOutcome,
+    Report,
+    TransferOutcome,
+)
 
 Names = Union[str, Iterable[str]]
 
@@ -142,6 +150,80 @@ def validate(
         allSkins=all_skins,
     )
     return decode(Report, report["files"][0])
+
+
+def mirror(
+    objects: Names | None = None,
+    *,
+    from_side: str = "left",
+    profile: str | Path | None = None,
+    max_influences: int | None = None,
+    tolerances: Mapping[str, float] | None = None,
+    cluster: str | None = None,
+    whole_scene: bool = False,
+    all_skins: bool = False,
+    dry_run: bool = False,
+    ignore_locks: bool = False,
+    force: bool = False,
+) -> MirrorOutcome:
+    """Copies weights from the character's `from_side`, "left" (+X) or "right", to the other.
+
+    The cap is the cluster's own unless `max_influences` or a profile gives one. Weight on a joint
+    with no mirror is an error, or with `force` stays on that joint.
+    """
+    outcome = _commands.skinsmithMirror(
+        *_objects(objects),
+        fromSide=from_side,
+        profile=_text(profile),
+        maxInfluences=max_influences,
+        tolerance=_pairs(tolerances),
+        skinCluster=cluster,
+        wholeScene=whole_scene,
+        allSkins=all_skins,
+        dryRun=dry_run,
+        ignoreLocks=ignore_locks,
+        force=force,
+    )
+    return decode(MirrorOutcome, outcome)
+
+
+def fix(
+    objects: Names | None = None,
+    *,
+    only: Names = (),
+    skip: Names = (),
+    from_side: str = "left",
+    profile: str | Path | None = None,
+    max_influences: int | None = None,
+    tolerances: Mapping[str, float] | None = None,
+    cluster: str | None = None,
+    whole_scene: bool = False,
+    all_skins: bool = False,
+    dry_run: bool = False,
+    ignore_locks: bool = False,
+    force: bool = False,
+) -> FixOutcome:
+    """Repairs what `validate` finds on whole shapes and their joints.
+
+    A finding whose `fix` is "on-request" is repaired only if `only` names its check. `from_side`
+    is the side that a repair of symmetry copies.
+    """
+    outcome = _commands.skinsmithFix(
+        *_objects(objects),
+        only=_names(only),
+        skip=_names(skip),
+        fromSide=from_side,
+        profile=_text(profile),
+        maxInfluences=max_influences,
+        tolerance=_pairs(tolerances),
+        skinCluster=cluster,
+        wholeScene=whole_scene,
+        allSkins=all_skins,
+        dryRun=dry_run,
+        ignoreLocks=ignore_locks,
+        force=force,
+    )
+    return decode(FixOutcome, outcome)
 
 
 def influences(

@@ -8,6 +8,7 @@ from maya import cmds
 
 from . import windows
 from .windows.callbacks import errors_as_one_line, no_undo_step, one_undo_step
+from .windows.mirror import mirror_as_saved
 from .windows.prune import prune_as_saved
 
 MENU = "skinsmithMenu"
@@ -42,6 +43,20 @@ ITEMS = [
         "Prune Weights Options",
         "Set the cap, or try a dry run.",
         windows.PruneWindow.show,
+        is_option_box=True,
+    ),
+    Item(
+        "SkinsmithMirrorWeights",
+        "Mirror Weights",
+        "Copy the weights of one side to the other.",
+        mirror_as_saved,
+        edits=True,
+    ),
+    Item(
+        "SkinsmithMirrorWeightsOptions",
+        "Mirror Weights Options",
+        "Choose the direction, or try a dry run.",
+        windows.MirrorWindow.show,
         is_option_box=True,
     ),
     Item(

@@ -21,7 +21,7 @@ class Edit:
     summary: str
     dry_run: bool
     changed: int
-    """Changed points, over all skins."""
+    """Changed points, over all skins. A fix counts joints too."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,8 @@ class Finding:
     component_kind: Optional[str]
     nodes: List[str]
     selection: List[str]
+    fix: Optional[str]
+    """Whether `fix` repairs it: "automatic", "on-request" or None."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,44 @@ class Report:
     not_checked: List[NotChecked]
     passed: List[str]
     """The checks that ran on everything and found nothing."""
+
+
+@dataclass(frozen=True)
+class SkinMirror(Skin):
+    """How many points were treated in each way."""
+
+    changed: int
+    by_position: int
+    by_topology: int
+    by_surface: int
+    on_centre_line: int
+    capped: int
+    blocked: int
+    unmatched: int
+    unpaired: List[str]
+    """Joints with no mirror, which kept their weight."""
+
+
+@dataclass(frozen=True)
+class MirrorOutcome(Edit):
+    skins: List[SkinMirror]
+    skipped: List[str]
+
+
+@dataclass(frozen=True)
+class Applied:
+    check: str
+    node: str
+    count: int
+    message: str
+
+
+@dataclass(frozen=True)
+class FixOutcome(Edit):
+    fixes: List[Applied]
+    remaining: List[Finding]
+    """Findings of the same checks that are still there."""
+    skipped: List[str]
 
 
 @dataclass(frozen=True)
@@ -192,6 +232,7 @@ class Check:
     id: str
     group: str
     severity: str
+    fix: Optional[str]
     about: str
 
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from support.case import MayaTest, cmds, row, rows, run, strip_scene
+from support.lopsided import lopsided_scene
 
 import skinsmith
 from skinsmith import results
@@ -54,6 +55,20 @@ class Functions(MayaTest):
         self.assertEqual({each.name: each.weight for each in skin.affected}, ROW)
         listed = skinsmith.influences(names_only=True).skins[0]
         self.assertEqual((listed.influences, listed.affected), (skin.influences, []))
+
+    def test_mirror(self):
+        self.open(lopsided_scene())
+        outcome = skinsmith.mirror(from_side="right")
+        self.assertRow(2, [0.5, 0.5, 0])
+        self.assertEqual((outcome.changed, outcome.skins[0].by_position), (2, 2))
+
+    def test_fix(self):
+        outcome = skinsmith.fix(only="max-influences", max_influences=2)
+        self.assertRow(7, [2 / 3, 1 / 3])
+        self.assertEqual(
+            [(each.check, each.count) for each in outcome.fixes], [("max-influences", 8)]
+        )
+        self.assertEqual(outcome.remaining, [])
 
     def test_a_refusal_is_one_line(self):
         with self.assertRaisesRegex(skinsmith.SkinsmithError, r"\A.*nobody.*\Z"):

@@ -14,7 +14,7 @@ import skinsmith
 
 from .case import WindowTest, menu, unload
 
-WINDOWS = ["Transfer", "Prune", "Validate", "Results"]
+WINDOWS = ["Transfer", "Prune", "Mirror", "Validate", "Results"]
 INPUTS = {"button", "checkBox", "floatField", "floatSliderGrp", "intField", "optionMenu"}
 INPUTS |= {"radioButton", "textField", "textScrollList"}
 

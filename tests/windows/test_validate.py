@@ -8,8 +8,11 @@ from unittest import mock
 from stand_in.session import session
 from stand_in.ui import user
 from stand_in.ui.state import ui
-from support.case import cmds, run, state, strip_scene
+from support.case import ROOT, cmds, rows, run, state, strip_scene
+from support.lopsided import lopsided_scene
 from support.scene_file import SceneFile
+
+import skinsmith
 
 from .case import WindowTest, flag, lines, menu, selected, warnings
 
@@ -193,3 +196,61 @@ class Options(ValidateTest):
         menu("ValidateCharacter")
         self.assertIn("joint-rotation", checks())
         self.assertNotIn("max-influences", checks())
+
+
+class Fixing(ValidateTest):
+    def test_fix_repairs_the_chosen_finding_alone_and_runs_again(self):
+        before = state()
+        only("max-influences", "joint-labels", "world-symmetry")
+        menu("ValidateCharacter")
+        self.assertFalse(flag("skinsmithResultsFix", "enable"))
+        user.pick(FINDINGS, "world-symmetry")
+        self.assertFalse(flag("skinsmithResultsFix", "enable"))
+        user.pick(FINDINGS, "max-influences")
+        self.click("Fix")
+        self.assertEqual([len(rows(each)[0]) for each in ("skin", "hat")], [4, 5])
+        self.assertEqual((checks().count("max-influences"), checks()[-1]), (1, "joint-labels"))
+        self.assertIn("bodyShape", self.status())
+        self.assertFalse(flag("skinsmithResultsFix", "enable"))
+        cmds.undo()
+        self.assertEqual(state(), before)
+
+    def test_a_finding_about_joints_is_fixed_while_they_are_selected(self):
+        menu("ValidateCharacter")
+        user.pick(FINDINGS, "joint-labels")
+        self.click("Fix")
+        self.assertNotIn("joint-labels", checks())
+        self.assertEqual(checks().count("max-influences"), 2)
+
+    def test_a_fix_uses_the_options_that_the_findings_came_from(self):
+        menu("ValidateCharacter")
+        user.enter("skinsmithValidateMaxInfluences", 1)
+        self.click("FixAll")
+        self.assertEqual(len(rows()[0]), 4)
+
+    def test_fix_all_clears_the_faulty_humanoid_s_automatic_findings_in_one_undo_step(self):
+        cmds.file(str(ROOT / "fixtures/humanoid_with_faults.ma"), open=True, force=True)
+        before = state(), skinsmith.validate()
+        automatic = {each.check for each in before[1].findings if each.fix == "automatic"}
+        self.assertLessEqual({"max-influences", "joint-labels", "stub-orient"}, automatic)
+        menu("ValidateCharacter")
+        self.click("FixAll")
+        self.assertEqual(automatic & set(checks()), set())
+        self.assertLessEqual({"weight-symmetry", "seam-weights", "lamina-faces"}, set(checks()))
+        self.assertFalse(flag("skinsmithResultsFixAll", "enable"))
+        cmds.undo()
+        self.assertEqual((state(), skinsmith.validate()), before)
+
+    def test_symmetry_is_fixed_only_on_request_in_the_mirror_window_s_direction(self):
+        self.open(lopsided_scene())
+        before = rows()
+        menu("ValidateCharacter")
+        self.click("FixAll")
+        self.assertEqual(rows(), before)
+        menu("MirrorWeightsOptions")
+        user.click("skinsmithMirrorSideRight")
+        user.pick(FINDINGS, "weight-symmetry")
+        self.assertIn("overwriting", self.status())
+        self.click("Fix")
+        self.assertRow(2, [0.5, 0.5, 0])
+        self.assertNotIn("weight-symmetry", checks())

@@ -6,7 +6,7 @@ from typing import Sequence
 
 from maya import cmds
 
-from ..results import Report
+from ..results import FixOutcome, Report
 from .controls import fill_list, selected_rows
 from .layouts import inside, stack
 from .report_lines import Line, finding_lines, tally, unchecked_lines
@@ -19,11 +19,12 @@ class ResultsWindow(Window):
     name = "skinsmithResults"
     title = "Validate Character"
     size = (640, 520)
-    status_height = 64
+    status_height = 80
 
     def __init__(self) -> None:
         self._validation: Validation | None = None
         self._lines: dict[str, list[Line]] = {}
+        self._chosen = Line("")
 
     @classmethod
     def validate(cls) -> None:
@@ -45,8 +46,20 @@ class ResultsWindow(Window):
         return form
 
     def buttons(self) -> Sequence[Button]:
-        tip = "Check the same meshes again, with the current options."
-        return [Button("Rerun", "Re-run", tip, self.reaction(self._rerun))]
+        again = "Check the same meshes again, with the current options."
+        one = "Repair the selected finding, and check again. Symmetry is copied in the direction "
+        one += "that is set in the options of Mirror Weights."
+        every = "Repair all that is safe to repair, and check again. It never mirrors weights."
+        return [
+            Button("Rerun", "Re-run", again, self.reaction(self._rerun)),
+            Button("Fix", "Fix", one, self.action(self._fix)),
+            Button("FixAll", "Fix All", every, self.action(self._fix_all)),
+        ]
+
+    def redraw(self) -> None:
+        findings = [line.finding for line in self._lines.get("Findings", ()) if line.finding]
+        self.enable("Fix", bool(self._chosen.finding and self._chosen.finding.fix))
+        self.enable("FixAll", any(each.fix == "automatic" for each in findings))
 
     def opened(self) -> None:
         self._validation = None
@@ -55,6 +68,8 @@ class ResultsWindow(Window):
 
     def _build_list(self, role: str, tip: str) -> str:
         def clicked() -> None:
+            for other in self._lines.keys() - {role}:
+                cmds.textScrollList(self.control(other), edit=True, deselectAll=True)
             for at in selected_rows(self.control(role)):
                 self._visit(self._lines[role][at])
 
@@ -63,6 +78,8 @@ class ResultsWindow(Window):
         )
 
     def _visit(self, line: Line) -> None:
+        self._chosen = line
+        self.redraw()
         self.say(line.detail)
         if line.selection:
             select_and_frame(line.selection)
@@ -70,6 +87,18 @@ class ResultsWindow(Window):
     def _rerun(self) -> None:
         validation = self._validation or Validation()
         self._present(validation, validation.run())
+
+    def _fix(self) -> None:
+        if self._validation and self._chosen.finding:
+            self._after(self._validation.fix(self._chosen.finding, self._chosen.shape))
+
+    def _fix_all(self) -> None:
+        if self._validation:
+            self._after(self._validation.fix_all())
+
+    def _after(self, outcome: FixOutcome) -> None:
+        self._rerun()
+        self.say(outcome.summary)
 
     def _present(self, validation: Validation, report: Report) -> None:
         self._validation = validation
@@ -88,3 +117,5 @@ class ResultsWindow(Window):
             label=f"Not checked [{len(unchecked)}]",
             collapse=not unchecked,
         )
+        self._chosen = Line("")
+        self.redraw()

@@ -90,18 +90,7 @@ class PruneWindow(Window):
 
     def buttons(self) -> Sequence[Button]:
         return [
-            Button(
-                "Run",
-                "Prune",
-                "Prune and renormalise, as one undo step.",
-                self.action(lambda: self._prune(dry_run=False)),
-            ),
-            Button(
-                "DryRun",
-                "Dry Run",
-                "Say what would change, and change nothing.",
-                self.reaction(lambda: self._prune(dry_run=True)),
-            ),
+            *self.edit_buttons("Prune", "Prune, and renormalise.", self._prune),
             Button(
                 "SelectOverCap",
                 "Select Over Cap",
@@ -129,7 +118,7 @@ class PruneWindow(Window):
         self.enable("SelectWorst", bool(worst))
         self.say(text)
 
-    def _prune(self, *, dry_run: bool) -> None:
+    def _prune(self, dry_run: bool) -> None:
         outcome = prune_as_saved(dry_run=dry_run, ignore_locks=self._ignore_locks.get())
         self._report(outcome.summary, outcome.selection)
 

@@ -9,6 +9,11 @@ from ..results import Finding, Report
 INDENT = " " * 4
 SEVERITIES = {"error": "Errors", "warning": "Warnings", "note": "Notes"}
 
+FIX_HINTS: dict[str | None, str] = {
+    "automatic": "\nFix repairs this, and so does Fix All.",
+    "on-request": "\nFix repairs this by overwriting weights, so Fix All leaves it.",
+}
+
 
 class Line(NamedTuple):
     text: str
@@ -16,6 +21,7 @@ class Line(NamedTuple):
     detail: str = ""
     selection: Sequence[str] = ()
     finding: Finding | None = None
+    shape: str = ""
 
 
 def finding_lines(report: Report) -> Iterator[Line]:
@@ -33,7 +39,8 @@ def finding_lines(report: Report) -> Iterator[Line]:
                 yield Line(f"{INDENT}{title} [{len(alike)}]", "obliqueLabelFont")
             for each in alike:
                 text = f"{each.check}: {each.message}"
-                yield Line(2 * INDENT + text, detail=text, selection=each.selection, finding=each)
+                detail = text + FIX_HINTS.get(each.fix, "")
+                yield Line(2 * INDENT + text, "", detail, each.selection, each, shape)
     if report.waived:
         yield Line(f"Waived by the profile [{len(report.waived)}]", "boldLabelFont")
     for waived in report.waived:

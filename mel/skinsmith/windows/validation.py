@@ -6,7 +6,8 @@ from typing import Any
 
 from .. import api
 from .._calls import SkinsmithError
-from ..results import Report
+from ..results import Finding, FixOutcome, Report
+from .mirror import SIDE
 from .options import Choice, Option
 from .reach import SCENE, covered
 from .rules import Rules
@@ -29,22 +30,37 @@ class Validation:
     def __init__(self) -> None:
         shapes, self._whole_scene = covered(REACH)
         self._shapes = [Node(shape) for shape in shapes or ()]
+        self._rules: dict[str, Any] = {}
 
     def run(self) -> Report:
-        return api.validate(**self._arguments())
+        rules = _saved_rules()
+        report = api.validate(**self._scope(), **rules)
+        # A fix repairs what was shown, even if the options have changed since.
+        self._rules = rules
+        return report
 
-    def _arguments(self) -> dict[str, Any]:
+    def fix_all(self) -> FixOutcome:
+        return api.fix(**self._scope(), **self._rules)
+
+    def fix(self, finding: Finding, shape: str) -> FixOutcome:
+        """Repairs the finding's check, on its shape alone if it has one."""
+        scope: dict[str, Any] = {"objects": shape} if shape else self._scope()
+        return api.fix(only=finding.check, from_side=SIDE.get(), **scope, **self._rules)
+
+    def _scope(self) -> dict[str, Any]:
         shapes = [name for name in map(Node.name, self._shapes) if name]
         if self._shapes and not shapes:
             raise SkinsmithError("The meshes that were checked are gone. Validate others.")
-        # Another version may have stored names that this one lacks.
-        catalogue, skipped, tolerances = api.catalogue(), SKIPPED.get(), TOLERANCES.get()
-        known = [each.name for each in catalogue.tolerances]
-        return {
-            "objects": shapes or None,
-            "whole_scene": self._whole_scene,
-            "profile": RULES.profile(),
-            "max_influences": RULES.max_influences(),
-            "skip": [check.id for check in catalogue.checks if check.id in skipped],
-            "tolerances": {name: tolerances[name] for name in known if name in tolerances},
-        }
+        return {"objects": shapes or None, "whole_scene": self._whole_scene}
+
+
+def _saved_rules() -> dict[str, Any]:
+    # Another version may have stored names that this one lacks.
+    catalogue, skipped, tolerances = api.catalogue(), SKIPPED.get(), TOLERANCES.get()
+    known = [each.name for each in catalogue.tolerances]
+    return {
+        "profile": RULES.profile(),
+        "max_influences": RULES.max_influences(),
+        "skip": [check.id for check in catalogue.checks if check.id in skipped],
+        "tolerances": {name: tolerances[name] for name in known if name in tolerances},
+    }

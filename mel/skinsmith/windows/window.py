@@ -135,6 +135,14 @@ class Window:
 
         return self.reaction(store)
 
+    def edit_buttons(self, label: str, tip: str, run: Callable[[bool], None]) -> list[Button]:
+        """An edit, and its dry run. `run` is told whether it is the dry one."""
+        dry_tip = "Say what would change, and change nothing."
+        return [
+            Button("Run", label, tip, self.action(lambda: run(False))),
+            Button("DryRun", "Dry Run", dry_tip, self.reaction(lambda: run(True))),
+        ]
+
     def watch(self, events: Sequence[str], work: Callable[[], object]) -> None:
         """The jobs end with the window."""
         for event in events:

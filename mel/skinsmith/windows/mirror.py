@@ -1,0 +1,70 @@
+"""The Mirror Weights window."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from .. import api
+from ..results import MirrorOutcome
+from .controls import check_box, ignore_locks_box, radio_row
+from .layouts import row, scrolling_column, section
+from .options import Choice, Passing
+from .reach import MESHES, SCENE, SELECTION, covered
+from .window import Button, Window
+
+NAME = "skinsmithMirror"
+REACH = Choice(NAME + "Reach", {**SELECTION, **MESHES, **SCENE})
+SIDE = Choice(
+    NAME + "Side",
+    {
+        "left": ("Left to right", "Copy the character's left, at +X, to its right."),
+        "right": ("Right to left", "Copy the character's right, at -X, to its left."),
+    },
+)
+
+
+def mirror_as_saved(
+    *, dry_run: bool = False, ignore_locks: bool = False, force: bool = False
+) -> MirrorOutcome:
+    objects, whole_scene = covered(REACH)
+    return api.mirror(
+        objects,
+        whole_scene=whole_scene,
+        from_side=SIDE.get(),
+        dry_run=dry_run,
+        ignore_locks=ignore_locks,
+        force=force,
+    )
+
+
+class MirrorWindow(Window):
+    name = NAME
+    title = "Mirror Weights"
+    size = (460, 290)
+    status_height = 100
+
+    def __init__(self) -> None:
+        self._ignore_locks = Passing(NAME + "IgnoreLocks", False)
+        self._force = Passing(NAME + "Force", False)
+
+    def build_body(self) -> str:
+        with scrolling_column() as body, section("Settings"):
+            radio_row(self, REACH, "Mirror")
+            radio_row(self, SIDE, "Direction")
+            with row("", 2):
+                ignore_locks_box(self, self._ignore_locks)
+                tip = "Let a joint with no mirror keep its weight, and edit under skin layers."
+                check_box(self, self._force, "Force", tip)
+        return body
+
+    def buttons(self) -> Sequence[Button]:
+        return self.edit_buttons("Mirror", "Overwrite the other side's weights.", self._mirror)
+
+    def opened(self) -> None:
+        self.say("Dry Run says what a mirror would change.")
+
+    def _mirror(self, dry_run: bool) -> None:
+        outcome = mirror_as_saved(
+            dry_run=dry_run, ignore_locks=self._ignore_locks.get(), force=self._force.get()
+        )
+        self.say(outcome.summary)
