@@ -30,6 +30,10 @@ pub(crate) fn recognises(bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn read(bytes: Vec<u8>, wanted: Data) -> Result<(Box<dyn Format>, Character), Problem> {
+    // ufbx would take it all for one comment, and read an empty scene.
+    if bytes.starts_with(b";") && memchr::memchr(b'\n', &bytes).is_none() {
+        return Err(Problem::content("the FBX text has no line feeds. Save it with LF or CRLF."));
+    }
     let scene = load::scene(&bytes, load::Part::Geometry)?;
     // ufbx reads what it can of text that ends between two records, and then finds no skins.
     let has_connections = scene.metadata.version >= FIRST_VERSION_WITH_CONNECTIONS;

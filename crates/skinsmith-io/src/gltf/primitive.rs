@@ -14,6 +14,8 @@ use crate::Problem;
 const TRIANGLES: u32 = 4;
 const TRIANGLE_STRIP: u32 = 5;
 const TRIANGLE_FAN: u32 = 6;
+/// What a primitive counts as in the limit on decoded data, each time that a skin uses it.
+const NUMBERS_PER_PRIMITIVE: usize = 16;
 
 /// Vertices that one or more primitives share.
 pub(super) struct Part {
@@ -42,6 +44,7 @@ pub(super) fn parts(
     let mut by_accessors = FxHashMap::default();
     for (index, primitive) in mesh.primitives.iter().enumerate() {
         check_uncompressed(&primitive.extensions)?;
+        source.count_numbers(NUMBERS_PER_PRIMITIVE + primitive.attributes.len())?;
         let Some(&positions) = primitive.attributes.get("POSITION") else { continue };
         let sets = sets(primitive, shape)?;
         let part = *by_accessors.entry((positions, sets.clone())).or_insert(parts.len());

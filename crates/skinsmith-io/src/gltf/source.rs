@@ -16,7 +16,7 @@ use crate::Problem;
 /// A few bytes of JSON can name the same data again and again, or data that is all zeros. So the
 /// numbers decoded from a file are limited by its size, buffers included.
 const BASE_NUMBERS: usize = 8_000_000;
-const NUMBERS_PER_BYTE: usize = 4;
+const NUMBERS_PER_BYTE: usize = 2;
 
 pub(super) struct Source {
     pub(super) container: Container,

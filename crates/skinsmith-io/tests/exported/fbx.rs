@@ -181,3 +181,9 @@ fn a_wrong_offset_that_ufbx_overlooks_stops_an_edit() {
     let error = document.write(&character, &new_rows([[(6, 1.0)]]), &output).unwrap_err();
     assert!(error.to_string().contains("can't be edited safely"), "{error}");
 }
+
+#[test]
+fn lines_that_end_in_a_bare_return_are_not_read_as_an_empty_scene() {
+    let text = fs::read_to_string(fixture(ASCII)).unwrap();
+    assert!(refusal(text.replace('\n', "\r")).contains("no line feeds"));
+}

@@ -250,3 +250,14 @@ fn damage_is_refused_with_its_cause() {
         assert!(message.contains(cause), "{pointer}: {message}");
     }
 }
+
+#[test]
+fn many_skins_on_many_primitives_do_not_multiply_the_work() {
+    let mut builder = Builder::bare(1);
+    builder.json["meshes"][0]["primitives"] = vec![json!({"attributes": {}}); 2000].into();
+    for _ in 0..2000 {
+        let skin = builder.push("skins", json!({"joints": []}));
+        builder.push("nodes", json!({"mesh": 0, "skin": skin}));
+    }
+    assert!(refusal(builder.text()).contains("far more data"));
+}
