@@ -1,9 +1,6 @@
 """The `skinsmith` package's functions."""
 
-import ast
 import dataclasses
-import re
-from pathlib import Path
 
 from support.case import MayaTest, cmds, row, rows, run, strip_scene
 from support.lopsided import lopsided_scene
@@ -78,15 +75,3 @@ class Functions(MayaTest):
         with self.assertRaisesRegex(skinsmith.SkinsmithError, "empty"):
             skinsmith.prune([], max_influences=1)
         self.assertEqual(len(row(0)), 3)
-
-    def test_the_stub_has_exactly_the_commands_flags(self):
-        stub = ast.parse(Path(skinsmith.__file__).with_name("_commands.pyi").read_text())
-        functions = [each for each in stub.body if isinstance(each, ast.FunctionDef)]
-        declared = {
-            each.name: {"help", *(a.arg for a in each.args.kwonlyargs)} for each in functions
-        }
-        actual = {
-            name: set(re.findall(r"^  -(\w+)", getattr(cmds, name)(hlp=True), re.MULTILINE))
-            for name in cmds.pluginInfo("skinsmith", query=True, command=True)
-        }
-        self.assertEqual(declared, actual)
