@@ -151,21 +151,12 @@ impl Mirror<'_> {
             flags.fill(points.is_none());
             points.iter().flatten().for_each(|point| flags[point.get()] = true);
         }
-        let rows = surface
-            .parts
-            .iter()
-            .flat_map(|part| skins[part.skin].weights.rows())
-            .zip(&job.matcher.places);
-        job.most_influences = rows
-            .filter(|each| *each.1 != Place::Destination)
-            .map(|each| each.0.influence_count())
-            .max()
-            .unwrap_or(1)
-            .max(1);
 
         // The centre line goes first, since points beside it may blend its new rows.
+        job.most_influences = job.most_influences_to_copy();
         job.centre_rows =
             surface.parts.par_iter().map(|part| job.symmetrise_centre(part)).collect();
+        job.most_influences = job.most_influences_to_copy();
         let mut results: Vec<Mirrored> = surface
             .parts
             .par_iter()
@@ -219,6 +210,11 @@ impl<'a> Job<'a> {
         Taker { skin, rig, columns: skin.influences_by_joint(), cap, pruner }
     }
 
+    fn most_influences_to_copy(&self) -> usize {
+        let sources = (0..).zip(&self.matcher.places).filter(|each| *each.1 != Place::Destination);
+        sources.map(|(point, _)| self.source_row(point).1.influence_count()).fold(1, usize::max)
+    }
+
     fn points_in(&self, part: &Part, place: Place) -> Vec<u32> {
         let skin = &self.request.character.skins[part.skin];
         let is_member = |point: u32| skin.is_member(PointIndex(point - part.points.start));
@@ -230,6 +226,7 @@ impl<'a> Job<'a> {
 
     fn symmetrise_centre(&self, part: &Part) -> Mirrored {
         let (taker, mut result) = (self.taker(part), Mirrored::default());
+        let taker = Taker { pruner: taker.pruner.for_centre_line(), ..taker };
         let (mut entries, mut scratch) = (Vec::new(), Scratch::default());
         for point in self
             .points_in(part, Place::Centre)
@@ -255,13 +252,13 @@ impl<'a> Job<'a> {
         result
     }
 
-    /// A point's row, with the centre line already made symmetric.
+    /// A point's row, with any change to the centre line already made.
     fn source_row(&self, point: u32) -> (&Skin, Row<'_>) {
         let (part, local) = self.surface.locate(point);
         let skin = &self.request.character.skins[part.skin];
         let changed = (self.matcher.places[point as usize] == Place::Centre).then(|| {
             let index = self.surface.parts.partition_point(|each| each.skin < part.skin);
-            self.centre_rows[index].edit.rows_from(local).next().filter(|each| each.0 == local)
+            self.centre_rows.get(index)?.edit.rows_from(local).next().filter(|each| each.0 == local)
         });
         (skin, changed.flatten().map_or(skin.weights.row(local), |each| each.1))
     }

@@ -178,6 +178,11 @@ impl RowPruner<'_> {
         self.locked[influence.get()]
     }
 
+    /// The same rules, with every point taken to be on the centre line, wherever it lies.
+    pub fn for_centre_line(self) -> Self {
+        Self { ties: TieBreaker::new(self.request.skin, self.request.rig, f64::INFINITY), ..self }
+    }
+
     pub fn weight_dust(&self) -> f64 {
         self.request.skin.weight_dust(self.request.tolerances)
     }

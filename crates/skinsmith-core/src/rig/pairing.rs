@@ -23,6 +23,12 @@ impl Pairing {
         self.mirrors[joint.get()]
     }
 
+    /// The left and the right joint of the pair that this one is in.
+    pub(super) fn pair_of(&self, joint: JointIndex) -> Option<[JointIndex; 2]> {
+        let other = self.mirror(joint)?;
+        Some(if self.sides[joint.get()] == Side::Left { [joint, other] } else { [other, joint] })
+    }
+
     pub(super) fn link(&mut self, left: JointIndex, right: JointIndex) {
         self.set(left, Some(right), Side::Left);
         self.set(right, Some(left), Side::Right);

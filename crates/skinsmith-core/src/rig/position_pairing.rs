@@ -52,7 +52,8 @@ pub(super) fn pair_by_position(rig: &Rig, pairing: &mut Pairing) {
     let mut children = vec![Vec::new(); skeleton.joints.len()];
     let mut roots = Vec::new();
     for joint in skeleton.indices().filter(|&joint| rig.rest(joint).is_some()) {
-        skeleton[joint].parent.map_or(&mut roots, |parent| &mut children[parent.get()]).push(joint);
+        let placed_parent = skeleton.ancestors(joint).find(|&above| rig.rest(above).is_some());
+        placed_parent.map_or(&mut roots, |parent| &mut children[parent.get()]).push(joint);
     }
 
     let siblings = Siblings { rig, limbs: &limbs };
@@ -64,6 +65,23 @@ pub(super) fn pair_by_position(rig: &Rig, pairing: &mut Pairing) {
         }
     }
     pair_exact_images(rig, pairing);
+    pair_unplaced_parents(rig, pairing);
+}
+
+/// Joints whose positions are not known pair through their children.
+fn pair_unplaced_parents(rig: &Rig, pairing: &mut Pairing) {
+    let unplaced_parent =
+        |joint: JointIndex| rig.skeleton[joint].parent.filter(|&parent| rig.rest(parent).is_none());
+    for joint in rig.skeleton.indices().rev() {
+        let Some([left, right]) = pairing.pair_of(joint) else { continue };
+        if let (Some(left), Some(right)) = (unplaced_parent(left), unplaced_parent(right))
+            && left != right
+            && pairing.is_open(left)
+            && pairing.is_open(right)
+        {
+            pairing.link(left, right);
+        }
+    }
 }
 
 struct Siblings<'a> {

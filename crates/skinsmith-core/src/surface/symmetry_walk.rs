@@ -61,9 +61,11 @@ impl TopologicalMirror {
         // Walking the broken shells again, from the faces that agree by position, finds the loop.
         walk.forget(|face| broken[shells.of(face)]);
         by_position.iter().for_each(|&pair| walk.accept(pair));
+        walk.trusts_positions = true;
         walk.drain();
         starts.iter().for_each(|&start| walk.spread(start));
-        walk.match_displaced_shells(&shells);
+        walk.trusts_positions = false;
+        walk.match_displaced_shells(&shells, &starts);
         walk.result
     }
 
@@ -104,6 +106,8 @@ struct Walk<'a> {
     tolerance: f64,
     result: TopologicalMirror,
     queue: Vec<Pair>,
+    /// Whether a point that has an image by position may take no other.
+    trusts_positions: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -113,7 +117,7 @@ impl<'a> Walk<'a> {
             images: vec![UNMATCHED; surface.points.len()],
             matched: (0..edges.mesh.face_count()).map(|face| edges.is_collapsed(face)).collect(),
         };
-        Self { surface, edges, tolerance, result, queue: Vec::new() }
+        Self { surface, edges, tolerance, result, queue: Vec::new(), trusts_positions: false }
     }
 
     fn spread(&mut self, start: Pair) {
@@ -162,7 +166,14 @@ impl<'a> Walk<'a> {
         {
             return;
         }
-        let allows = |point: u32, image: u32| [UNMATCHED, image].contains(&images[point as usize]);
+        let allows = |point: u32, image: u32| match images[point as usize] {
+            UNMATCHED => {
+                !self.trusts_positions
+                    || self.lies_mirrored((point, image))
+                    || !self.has_image_by_position(point)
+            }
+            known => known == image,
+        };
         let points = self.point_pairs(pair);
         if !points.clone().all(|(point, image)| allows(point, image) && allows(image, point)) {
             return;
@@ -214,8 +225,9 @@ impl<'a> Walk<'a> {
         }))
     }
 
-    fn match_displaced_shells(&mut self, shells: &Shells) {
-        let touched = self.touched(shells);
+    fn match_displaced_shells(&mut self, shells: &Shells, centre_edges: &[Pair]) {
+        let mut touched = self.touched(shells);
+        centre_edges.iter().for_each(|start| touched[shells.of(self.edges.face(start.0))] = true);
         for (shell, twin) in shells.likely_twins(self.surface, |shell| !touched[shell]) {
             if let Some(start) = self.best_fit(&shell, &twin) {
                 self.spread(start);
@@ -258,6 +270,19 @@ impl<'a> Walk<'a> {
         costs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
     }
 
+    fn lies_mirrored(&self, (point, image): (u32, u32)) -> bool {
+        (mirrored(self.surface.position(point)) - self.surface.position(image)).norm()
+            <= self.tolerance
+    }
+
+    fn has_image_by_position(&self, point: u32) -> bool {
+        self.surface.tree.any_within(
+            &mirrored(self.surface.position(point)),
+            self.tolerance,
+            |_| true,
+        )
+    }
+
     fn in_one_part(&self, (corner, image): Pair) -> bool {
         self.surface.locate(self.edges.point(corner)).0.points.contains(&self.edges.point(image))
     }
@@ -267,9 +292,6 @@ impl<'a> Walk<'a> {
         let (edges, surface) = (self.edges, self.surface);
         let corner =
             edges.corners(face).min_by_key(|&corner| edges.spokes(edges.point(corner)).len())?;
-        let lies_mirrored = |(point, image): (u32, u32)| {
-            (mirrored(surface.position(point)) - surface.position(image)).norm() <= self.tolerance
-        };
         let mut found = None;
         let mut budget = MOST_CANDIDATES;
         let target = mirrored(surface.position(edges.point(corner)));
@@ -278,7 +300,7 @@ impl<'a> Walk<'a> {
                 let pair = (corner, edges.previous(spoke.corner));
                 let same_size =
                     edges.corners(edges.face(spoke.corner)).len() == edges.corners(face).len();
-                if same_size && self.point_pairs(pair).all(lies_mirrored) {
+                if same_size && self.point_pairs(pair).all(|points| self.lies_mirrored(points)) {
                     found = Some(pair);
                     if self.in_one_part(pair) {
                         return ControlFlow::Break(());
