@@ -1,0 +1,9 @@
+//! The command, end to end, on Maya ASCII scenes.
+
+mod corpus;
+mod editing;
+mod profiles;
+mod repairs;
+mod stored;
+mod support;
+mod validating;

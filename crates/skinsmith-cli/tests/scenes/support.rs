@@ -1,0 +1,120 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+pub fn fixture(name: &str) -> String {
+    fs::read_to_string(repository().join("fixtures").join(name)).unwrap()
+}
+
+#[track_caller]
+pub fn replaced(text: &str, old: &str, new: &str) -> String {
+    assert!(text.contains(old), "{old}");
+    text.replace(old, new)
+}
+
+/// The scene with a joint locked.
+pub fn locked(scene: &str, joint: &str) -> String {
+    format!("{scene}setAttr \"{joint}.liw\" yes;\n")
+}
+
+/// A folder to run the command in.
+pub struct Desk(pub TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub error: String,
+}
+
+impl Desk {
+    /// With the scene as `in.ma`.
+    pub fn with(scene: impl AsRef<[u8]>) -> Self {
+        let desk = Self(tempfile::Builder::new().prefix("héros à l'essai ").tempdir().unwrap());
+        desk.put("in.ma", scene);
+        desk
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn put(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn files(&self) -> Vec<String> {
+        let mut names: Vec<String> = fs::read_dir(&self.0)
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skinsmith"));
+        command.current_dir(&self.0).args(line.split_whitespace());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        let output = self.command(line).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            error: text(output.stderr),
+        }
+    }
+
+    /// The outcome of a command that was able to run.
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        let ran = self.run(&format!("{line} --format json"));
+        assert!(ran.status < 2, "{line}: {}", ran.error);
+        serde_json::from_str(&ran.out).unwrap()
+    }
+
+    #[track_caller]
+    pub fn findings(&self, arguments: &str) -> Vec<Value> {
+        self.json(&format!("validate {arguments}"))["files"][0]["findings"]
+            .as_array()
+            .unwrap()
+            .clone()
+    }
+
+    #[track_caller]
+    pub fn checks(&self, arguments: &str) -> Vec<String> {
+        let mut checks: Vec<String> = self
+            .findings(arguments)
+            .iter()
+            .map(|finding| finding["check"].as_str().unwrap().to_owned())
+            .collect();
+        checks.dedup();
+        checks
+    }
+
+    /// Asserts that the command is refused with these words, and that it writes nothing.
+    #[track_caller]
+    pub fn refuses(&self, line: &str, words: &str) {
+        let (files, scene, ran) = (self.files(), self.text("in.ma"), self.run(line));
+        assert!(
+            ran.status == 2 && ran.error.contains(words),
+            "{line}: {} {}",
+            ran.status,
+            ran.error
+        );
+        assert!((self.files(), self.text("in.ma")) == (files, scene));
+    }
+}

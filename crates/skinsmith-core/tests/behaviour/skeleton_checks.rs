@@ -1,0 +1,138 @@
+use skinsmith_core::profile::Profile;
+use skinsmith_core::rig::Rig;
+use skinsmith_core::validate::validate;
+use skinsmith_core::*;
+
+use crate::support::*;
+
+fn bound(skeleton: Skeleton) -> Character {
+    character(skeleton, &[dense(&[1.0])])
+}
+
+fn turn(degrees: [f64; 3]) -> Matrix {
+    RotateOrder::Xyz.rotation(degrees.into()).to_homogeneous()
+}
+
+#[test]
+fn mirrored_rotations_accept_behaviour_and_orientation_and_nothing_else() {
+    let left = turn([20.0, 35.0, -50.0]);
+    let flip = Matrix::new_nonuniform_scaling(&Vector::new(-1.0, 1.0, 1.0));
+    let fires = |right: Matrix| {
+        let mut joints = torso();
+        for (joint, axes) in joints.joints[3..].iter_mut().zip([left, right]) {
+            joint.world = Ok(joint.world.clone().unwrap() * axes);
+        }
+        !findings(&bound(joints), "mirrored-rotations").is_empty()
+    };
+    assert!(
+        !fires(turn([180.0, 0.0, 0.0]) * left)
+            && !fires(left)
+            && !fires(left * turn([0.04, 0.0, 0.0]))
+    );
+    assert!(
+        fires(flip * left * flip) && fires(flip * left) && fires(left * turn([0.06, 0.0, 0.0]))
+    );
+}
+
+#[test]
+fn a_full_turn_is_no_rotation() {
+    let mut character = bound(torso());
+    character.skeleton.joints[1].rotation = Ok(Vector::new(360.0, -720.0, 0.04));
+    character.skeleton.joints[2].rotation = Ok(Vector::new(0.0, 0.06, 0.0));
+    assert_eq!(blamed(&character, "joint-rotation"), ["neck"]);
+}
+
+#[test]
+fn the_bind_pose_comes_from_the_bind_matrices() {
+    let mut character = bound(torso());
+    assert!(findings(&character, "bind-pose").is_empty());
+    character.skeleton.joints[1].world = Ok(Matrix::new_translation(&Vector::new(0.0, 11.0, 0.0)));
+    character.skins[0].influences[2].inverse_bind = Ok(Matrix::zeros());
+    assert_eq!(blamed(&character, "bind-pose"), ["chest", "neck"]);
+}
+
+#[test]
+fn only_a_labelled_center_joint_must_be_on_the_plane() {
+    let fires = |label: Label| {
+        let mut character = bound(skeleton(&[("root", [0.0; 3]), ("prop", [5.0, 0.0, 0.0])]));
+        character.skeleton.joints[1].label = label;
+        !findings(&character, "center-joints").is_empty()
+    };
+    assert!(fires(Label::other(Side::Center, "prop")));
+    assert!(!fires(Label::other(Side::None, "prop")) && !fires(Label::default()));
+}
+
+#[test]
+fn a_skeleton_with_no_labels_is_one_finding() {
+    let report = validate(&bound(torso()), &[0], &Profile::default());
+    assert_eq!(
+        report.findings.iter().map(|finding| (finding.check, finding.count)).collect::<Vec<_>>(),
+        [("joint-labels", 5)]
+    );
+}
+
+#[test]
+fn left_joints_at_negative_x_mean_that_the_character_faces_backwards() {
+    assert!(findings(&bound(torso()), "facing").is_empty());
+    let turned =
+        skeleton(&[("spine", [0.0; 3]), ("L_arm", [-9.0, 0.0, 0.0]), ("R_arm", [9.0, 0.0, 0.0])]);
+    assert_eq!(blamed(&bound(turned), "facing"), ["L_arm"]);
+}
+
+#[test]
+fn control_rig_joints_and_other_characters_are_left_alone() {
+    let mut character = bound(torso());
+    for joint in &mut character.skeleton.joints {
+        joint.label = Label::other(Side::None, joint.name.clone());
+    }
+    let twin_joints = character.skeleton.joints.clone().into_iter();
+    character.skeleton.joints.extend(
+        twin_joints.map(|joint| Joint { parent: joint.parent.map(|_| JointIndex(5)), ..joint }),
+    );
+    let mut twin = Skin { paths: vec!["|twin".into()], ..character.skins[0].clone() };
+    twin.influences.iter_mut().for_each(|influence| influence.joint.0 += 5);
+    character.skins.push(twin);
+    character.skeleton.joints.push(Joint {
+        rotation: Ok(Vector::repeat(30.0)),
+        ..Joint::new("ik_arm", Matrix::identity())
+    });
+    for check in ["duplicate-labels", "joint-rotation", "joint-labels"] {
+        assert!(findings(&character, check).is_empty(), "{check}");
+    }
+}
+
+#[test]
+fn what_is_not_known_is_not_passed() {
+    let mut character = bound(torso());
+    character.skeleton.joints[1].world = Err(Unknown::because("a constraint drives it"));
+    character.supplied -= Data::LABELS;
+    let report = validate(&character, &[0], &Profile::default());
+    for check in ["bind-pose", "joint-labels", "world-symmetry"] {
+        assert!(
+            report.not_checked.iter().any(|entry| entry.check == check)
+                && !report.passed.contains(&check),
+            "{check}"
+        );
+    }
+}
+
+#[test]
+fn joints_pair_by_label_then_name_then_position() {
+    let mut character = bound(skeleton(&[
+        ("root", [0.0; 3]),
+        ("L_a", [4.0, 1.0, 0.0]),
+        ("R_a", [-4.0, 9.0, 0.0]),
+        ("R_b", [-4.0, 1.0, 0.0]),
+        ("one", [7.0, 5.0, 0.0]),
+        ("two", [-7.0, 5.0, 0.0]),
+        ("sword", [3.0, -9.0, 0.0]),
+    ]));
+    let mirrors = |character: &Character| {
+        let rig = Rig::new(character, &[]);
+        [0, 1, 4, 6].map(|joint| rig.mirror(JointIndex(joint)).map(|mirror| mirror.0))
+    };
+    assert_eq!(mirrors(&character), [Some(0), Some(2), Some(5), None]);
+    character.skeleton.joints[1].label = Label::other(Side::Left, "fin");
+    character.skeleton.joints[3].label = Label::other(Side::Right, "fin");
+    assert_eq!(mirrors(&character), [Some(0), Some(3), Some(5), None]);
+}
