@@ -39,7 +39,8 @@ pub struct PruneOptions {
 impl PruneOptions {
     /// What the prune reads of each skin.
     pub fn needed_data(&self) -> Data {
-        Data::WEIGHTS | Data::POINTS | if self.skip_damage { Data::empty() } else { Data::FACES }
+        let faces = if self.fit || !self.skip_damage { Data::FACES } else { Data::empty() };
+        Data::WEIGHTS | Data::POINTS | faces
     }
 }
 

@@ -1,78 +1,201 @@
 //! Fitting one row.
 
+use super::Share;
 use super::separation::{Monomials, Motion, Pairs, Separation};
+use super::skin::{FreeWeight, Room, SkinFit};
 use super::subsets::{OPEN_SLOTS, Problem, Search};
-use super::{FreeWeight, Share, SkinFit};
 use crate::spatial::mirrored;
 use crate::{PointIndex, Row};
 
 /// How many of a row's heaviest influences compete for the open slots. Lighter ones still shape
 /// the target.
 const CONTENDERS: usize = 12;
-/// How much the skeleton's own freedom counts against the animation, once both are scaled to the
-/// same size at the point. It keeps the fit sound in poses that the animation never shows.
-const JOINTED_WEIGHT: f64 = 0.25;
-/// Animation that turns a point's joints by less than about this many radians is mostly noise,
-/// and is not scaled up any further.
-const FAINTEST_TURN: f64 = 0.01;
 /// A pull towards the original weights, as a share of the mean separation. It settles the choice
 /// between joints that move alike.
-const RIDGE: f64 = 1e-3;
+const RIDGE: f64 = 1e-4;
 /// A smaller weight is not worth a slot.
 const LEAST_WEIGHT: f64 = 1e-6;
 
-/// Working space that one thread reuses from row to row, of one skin.
-#[derive(Default)]
-pub(super) struct RowFitter {
+/// Fits the rows of one skin, one after another. Each thread has its own.
+pub(super) struct RowFitter<'a> {
+    skin: &'a SkinFit<'a>,
+    motion: &'a Motion<'a>,
     pairs: Pairs,
     search: Search,
+    room: Room,
     /// Those that the plain prune keeps come first, and then the heaviest.
     free: Vec<FreeWeight>,
+    /// How many of `free` may be chosen.
+    contenders: usize,
     /// A row for each contender, and a column for each of `free`.
     separations: Vec<Separation>,
-    /// For each contender, its mean separation from the row's blend.
-    reaches: Vec<f64>,
     /// Each is two positions in `free` that get equal weight, or one position twice.
     candidates: Vec<[usize; 2]>,
     sizes: Vec<usize>,
+    /// For each contender, its mean separation from the row's influences.
+    reaches: Vec<Separation>,
+    /// For each two contenders, and each two candidates: the mean product of their offsets from
+    /// the true posed point, plus a constant.
+    products: Vec<f64>,
     gram: Vec<f64>,
+    /// For each contender, its share in the latest result.
+    shares: Vec<f64>,
 }
 
-impl RowFitter {
-    /// Appends the shares of the point's unlocked weight, unless none beat the `plain` row's.
-    pub(super) fn fit(
-        &mut self,
-        skin: &SkinFit,
-        motion: &Motion,
-        point: PointIndex,
-        plain: Row,
-        shares: &mut Vec<Share>,
-    ) {
-        let room = skin.split(point, &mut self.free);
-        if room.slots == 0 || room.weight <= 0.0 {
-            return;
+impl<'a> RowFitter<'a> {
+    pub(super) fn new(skin: &'a SkinFit<'a>, motion: &'a Motion<'a>) -> Self {
+        Self {
+            skin,
+            motion,
+            pairs: Pairs::default(),
+            search: Search::default(),
+            room: Room { slots: 0, weight: 0.0 },
+            free: Vec::new(),
+            contenders: 0,
+            separations: Vec::new(),
+            candidates: Vec::new(),
+            sizes: Vec::new(),
+            reaches: Vec::new(),
+            products: Vec::new(),
+            gram: Vec::new(),
+            shares: Vec::new(),
         }
-        let kept = |each: &FreeWeight| plain.weight(each.influence) / room.weight;
-        self.free.iter_mut().for_each(|each| each.plain_share = kept(each));
+    }
+
+    /// Turns to a point, and starts from the row that the plain prune gave it.
+    pub(super) fn start(&mut self, point: PointIndex, plain: Row) {
+        self.room = self.skin.split(point, &mut self.free);
+        for each in &mut self.free {
+            each.plain_share = plain.weight(each.influence) / self.room.weight;
+        }
+        if self.room.slots == 0 || self.room.weight <= 0.0 {
+            self.free.clear();
+        }
         self.free.sort_unstable_by(|a, b| {
             let by_plain = b.plain_share.total_cmp(&a.plain_share);
             by_plain.then(b.share.total_cmp(&a.share)).then(a.joint.cmp(&b.joint))
         });
-        let contenders = self.free.len().min(room.slots.saturating_sub(OPEN_SLOTS) + CONTENDERS);
-        self.separate(skin, motion, point, contenders);
-        let Some(mix) = Mix::balancing(&self.free, &self.separations) else { return };
-        self.choose_candidates(skin, point, contenders);
+        let settled = self.room.slots.saturating_sub(OPEN_SLOTS);
+        self.contenders = self.free.len().min(settled + CONTENDERS);
+        self.separate(point);
+        self.choose_candidates(point);
+        self.take_plain_shares();
+    }
 
+    /// Finds the best shares when the animation counts `trust` times as much as free turns of the
+    /// joints. They are the plain prune's if none are better.
+    pub(super) fn solve(&mut self, trust: f64) {
+        self.take_plain_shares();
+        self.multiply_offsets(trust);
+        let problem = Problem {
+            gram: &self.gram,
+            sizes: &self.sizes,
+            slots: self.room.slots,
+            least_share: self.skin.request.min_weight.max(LEAST_WEIGHT) / self.room.weight,
+            to_beat: self.over_pairs(|a, b| self.products[a * self.contenders + b]),
+        };
+        let chosen = self.search.run(&problem);
+        if !chosen.is_empty() {
+            self.shares.fill(0.0);
+        }
+        for &(candidate, share) in chosen {
+            self.candidates[candidate].iter().for_each(|&at| self.shares[at] += share / 2.0);
+        }
+    }
+
+    pub(super) fn result(&self) -> impl Iterator<Item = Share> {
+        self.chosen().map(|(at, share)| (self.free[at].joint, share))
+    }
+
+    /// The result's squared error under free turns of the joints, plus a constant of the row.
+    pub(super) fn jointed_error(&self) -> f64 {
+        let (width, reaches) = (self.free.len(), &self.reaches);
+        let product = |a: usize, b: usize| {
+            (reaches[a].jointed + reaches[b].jointed - self.separations[a * width + b].jointed)
+                / 2.0
+        };
+        self.over_pairs(product) * self.room.weight.powi(2)
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.shares.iter().copied().enumerate().filter(|each| each.1 > 0.0)
+    }
+
+    /// The sum of `value` over each two contenders, weighed by both their shares.
+    #[inline]
+    fn over_pairs(&self, value: impl Fn(usize, usize) -> f64) -> f64 {
+        let with = |a| self.chosen().map(|(b, share)| share * value(a, b)).sum::<f64>();
+        self.chosen().map(|(a, share)| share * with(a)).sum()
+    }
+
+    fn take_plain_shares(&mut self) {
+        self.shares.clear();
+        self.shares.extend(self.free[..self.contenders].iter().map(|each| each.plain_share));
+    }
+
+    /// Where the row's joints all have mirror images, the other side's motion counts as well. A
+    /// point and its mirror image then see the same problem, however one-sided the animation is.
+    fn separate(&mut self, point: PointIndex) {
+        let position = self.skin.position(point);
+        let (here, across) = (Monomials::of(position), Monomials::of(&mirrored(position)));
+        let mirror = |each: &FreeWeight| self.skin.true_mirrors[each.joint.get()];
+        let is_two_sided = self.free.iter().all(|each| mirror(each).is_some());
         let width = self.free.len();
-        let distance =
-            |a: usize, b: usize| if a == b { 0.0 } else { mix.of(self.separations[a * width + b]) };
+        self.separations.clear();
+        self.separations.resize(self.contenders * width, Separation::default());
         self.reaches.clear();
-        self.reaches.extend((0..contenders).map(|a| {
-            self.free.iter().enumerate().map(|(b, each)| each.share * distance(a, b)).sum::<f64>()
-        }));
-        // The product of two offsets from the true posed point, plus a constant.
-        let product =
-            |a: usize, b: usize| (self.reaches[a] + self.reaches[b] - distance(a, b)) / 2.0;
+        for (row, a) in self.free[..self.contenders].iter().enumerate() {
+            for (column, b) in self.free.iter().enumerate().skip(row + 1) {
+                let mut mean = self.pairs.separation(self.motion, [a.joint, b.joint], &here);
+                if is_two_sided && let (Some(a), Some(b)) = (mirror(a), mirror(b)) {
+                    mean = (mean + self.pairs.separation(self.motion, [a, b], &across)) * 0.5;
+                }
+                self.separations[row * width + column] = mean;
+                if column < self.contenders {
+                    self.separations[column * width + row] = mean;
+                }
+            }
+            let from_others = self.separations[row * width..].iter().zip(&self.free);
+            let add = |sum, (&separation, other): (_, &FreeWeight)| sum + separation * other.share;
+            self.reaches.push(from_others.fold(Separation::default(), add));
+        }
+    }
+
+    /// On the centre line, an equal left and right pair stays or goes as one.
+    fn choose_candidates(&mut self, point: PointIndex) {
+        let request = &self.skin.request;
+        let on_centre_line = self.skin.position(point).x.abs() <= request.tolerances.symmetry;
+        self.candidates.clear();
+        for (at, each) in self.free[..self.contenders].iter().enumerate() {
+            let twin = request.rig.mirror(each.joint).filter(|_| on_centre_line);
+            let twin_at = twin.and_then(|twin| self.free.iter().position(|it| it.joint == twin));
+            let gap = each.share - twin_at.map_or(0.0, |twin| self.free[twin].share);
+            if twin.is_none() || gap.abs() > request.tolerances.weight_difference {
+                self.candidates.push([at, at]);
+            } else if let Some(twin) = twin_at.filter(|twin| (at..self.contenders).contains(twin)) {
+                self.candidates.push([at, twin]);
+            }
+        }
+        self.sizes.clear();
+        self.sizes.extend(self.candidates.iter().map(|[a, b]| 1 + usize::from(a != b)));
+    }
+
+    /// Fills in `products` and `gram`.
+    fn multiply_offsets(&mut self, trust: f64) {
+        let mixed = |separation: Separation| separation.jointed + trust * separation.animated;
+        let (free, reaches) = (&self.free, &self.reaches);
+        let mean: f64 = reaches.iter().zip(free).map(|(&it, each)| mixed(it) * each.share).sum();
+        let ridge = RIDGE * mean;
+        // The ridge is a further separation between each influence and all the others.
+        let reach = |at: usize| mixed(reaches[at]) + ridge * (1.0 - free[at].share);
+        self.products.clear();
+        for a in 0..self.contenders {
+            let (own, separations) = (reach(a), &self.separations[a * free.len()..]);
+            let product = |b: usize| (own + reach(b) - mixed(separations[b]) - ridge) / 2.0;
+            self.products.extend((0..self.contenders).map(product));
+            self.products[a * (self.contenders + 1)] = own;
+        }
+        let product = |a: usize, b: usize| self.products[a * self.contenders + b];
         self.gram.clear();
         for &[a, b] in &self.candidates {
             self.gram.extend(self.candidates.iter().map(|&[c, d]| match a == b && c == d {
@@ -80,96 +203,5 @@ impl RowFitter {
                 false => (product(a, c) + product(a, d) + product(b, c) + product(b, d)) / 4.0,
             }));
         }
-        let plain =
-            || self.free.iter().map(|it| it.plain_share).take_while(|&it| it > 0.0).enumerate();
-        let to_beat =
-            plain().flat_map(|(a, v)| plain().map(move |(b, w)| v * w * product(a, b))).sum();
-
-        let problem = Problem {
-            gram: &self.gram,
-            sizes: &self.sizes,
-            slots: room.slots,
-            least_share: skin.request.min_weight.max(LEAST_WEIGHT) / room.weight,
-            to_beat,
-        };
-        for &(candidate, share) in self.search.run(&problem) {
-            let members = &self.candidates[candidate][..self.sizes[candidate]];
-            let share = share / members.len() as f64;
-            shares.extend(members.iter().map(|&at| (self.free[at].joint, share)));
-        }
-    }
-
-    /// Where the row's joints all have mirror images, the other side's motion counts as well. A
-    /// point and its mirror image then see the same problem, however one-sided the animation is.
-    fn separate(&mut self, skin: &SkinFit, motion: &Motion, point: PointIndex, contenders: usize) {
-        let position = skin.position(point);
-        let (here, across) = (Monomials::of(position), Monomials::of(&mirrored(position)));
-        let mirror = |each: &FreeWeight| skin.true_mirrors[each.joint.get()];
-        let is_two_sided = self.free.iter().all(|each| mirror(each).is_some());
-        let width = self.free.len();
-        self.separations.clear();
-        self.separations.resize(contenders * width, Separation::default());
-        for (row, a) in self.free[..contenders].iter().enumerate() {
-            for (column, b) in self.free.iter().enumerate().skip(row + 1) {
-                let mut sum = self.pairs.separation(motion, [a.joint, b.joint], &here);
-                if is_two_sided && let (Some(a), Some(b)) = (mirror(a), mirror(b)) {
-                    let other = self.pairs.separation(motion, [a, b], &across);
-                    sum.animated += other.animated;
-                    sum.jointed += other.jointed;
-                }
-                self.separations[row * width + column] = sum;
-                if column < contenders {
-                    self.separations[column * width + row] = sum;
-                }
-            }
-        }
-    }
-
-    /// On the centre line, an equal left and right pair stays or goes as one.
-    fn choose_candidates(&mut self, skin: &SkinFit, point: PointIndex, contenders: usize) {
-        let tolerances = skin.request.tolerances;
-        let on_centre_line = skin.position(point).x.abs() <= tolerances.symmetry;
-        self.candidates.clear();
-        for (at, each) in self.free[..contenders].iter().enumerate() {
-            let twin = skin.request.rig.mirror(each.joint).filter(|_| on_centre_line);
-            let twin_at = twin.and_then(|twin| self.free.iter().position(|it| it.joint == twin));
-            let twin_share = twin_at.map_or(0.0, |twin| self.free[twin].share);
-            if twin.is_none() || (each.share - twin_share).abs() > tolerances.weight_difference {
-                self.candidates.push([at, at]);
-            } else if let Some(twin) = twin_at.filter(|twin| (at..contenders).contains(twin)) {
-                self.candidates.push([at, twin]);
-            }
-        }
-        self.sizes.clear();
-        self.sizes.extend(self.candidates.iter().map(|[a, b]| 1 + usize::from(a != b)));
-    }
-}
-
-/// How the two models of motion add up at one point.
-#[derive(Clone, Copy)]
-struct Mix {
-    animated: f64,
-    jointed: f64,
-}
-
-impl Mix {
-    /// `None` if the joints can't part at this point, or something is not finite.
-    fn balancing(free: &[FreeWeight], separations: &[Separation]) -> Option<Self> {
-        let (mut animated, mut jointed) = (0.0, 0.0);
-        for (a, row) in free.iter().zip(separations.chunks(free.len().max(1))) {
-            for (b, separation) in free.iter().zip(row) {
-                let w = a.share * b.share;
-                animated += w * separation.animated;
-                jointed += w * separation.jointed;
-            }
-        }
-        let animated = animated + jointed * FAINTEST_TURN.powi(2);
-        let mix = Self { animated: 1.0 / animated, jointed: JOINTED_WEIGHT / jointed };
-        (jointed > 0.0 && animated.is_finite()).then_some(mix)
-    }
-
-    #[inline]
-    fn of(self, separation: Separation) -> f64 {
-        self.animated * separation.animated + self.jointed * separation.jointed + RIDGE
     }
 }

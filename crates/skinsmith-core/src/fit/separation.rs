@@ -4,6 +4,7 @@
 //! is the mean squared distance between where joints i and j carry the point. D is a quadratic in
 //! the point, so the poses are summed once for each pair of joints and not once for each point.
 
+use std::ops::{Add, Mul};
 use std::sync::OnceLock;
 
 use nalgebra::Matrix3x4;
@@ -20,8 +21,24 @@ const MOST_REMEMBERED: usize = 1 << 18;
 pub(super) struct Separation {
     /// Over the animation.
     pub animated: f64,
-    /// When every joint turns a little, about any axis and independently, in arbitrary units.
+    /// When every joint turns a little, about any axis and on its own: per square radian, roughly.
     pub jointed: f64,
+}
+
+impl Add for Separation {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { animated: self.animated + other.animated, jointed: self.jointed + other.jointed }
+    }
+}
+
+impl Mul<f64> for Separation {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self { animated: self.animated * factor, jointed: self.jointed * factor }
+    }
 }
 
 /// The products of a point's coordinates that a quadratic weighs.

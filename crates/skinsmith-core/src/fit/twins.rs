@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::{FreeWeight, SkinFit};
+use super::skin::{FreeWeight, SkinFit};
 use crate::spatial::{BoxTree, Item, mirrored};
 use crate::surface::MOST_COINCIDENT;
 use crate::{JointIndex, PointIndex, Position};

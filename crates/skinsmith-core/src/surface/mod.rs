@@ -51,10 +51,14 @@ impl<'a> Surface<'a> {
     /// The surface of those `skins`, given in ascending order, whose points or faces are
     /// known. Points that are not known are NaN, which leaves them out of the tree.
     pub fn new(character: &'a Character, skins: impl IntoIterator<Item = usize>) -> Self {
+        Self::of(skins.into_iter().map(|skin| (skin, &character.skins[skin])))
+    }
+
+    /// As [`Self::new`], given each skin beside its number.
+    pub(crate) fn of(skins: impl IntoIterator<Item = (usize, &'a Skin)>) -> Self {
         let mut parts: Vec<Part> = Vec::new();
         let mut pieces: Vec<Piece> = Vec::new();
-        for skin in skins {
-            let Skin { points, mesh, weights, .. } = &character.skins[skin];
+        for (skin, Skin { points, mesh, weights, .. }) in skins {
             let mesh = mesh.as_ref().ok();
             let points = match (points, mesh) {
                 (Ok(points), _) => Cow::Borrowed(points.as_slice()),
@@ -128,12 +132,18 @@ impl<'a> Surface<'a> {
         found
     }
 
-    /// The points where a gap could open, ascending: those on a border, and copies at a seam.
-    fn border_points(&self) -> Vec<u32> {
+    /// For each point, whether it is an end of an edge that has only one face.
+    pub fn open_borders(&self) -> Vec<bool> {
         let mut is_border = vec![false; self.points.len()];
         for corner in self.half_edges.corners_where(|twin| twin == Twin::Border) {
             self.half_edges.ends(corner).iter().for_each(|&point| is_border[point as usize] = true);
         }
+        (0..is_border.len() as u32).map(|point| is_border[self.welded(point) as usize]).collect()
+    }
+
+    /// The points where a gap could open, ascending: those on a border, and copies at a seam.
+    fn border_points(&self) -> Vec<u32> {
+        let mut is_border = self.open_borders();
         for (point, &first) in
             self.welded.iter().enumerate().filter(|each| each.0 != *each.1 as usize)
         {

@@ -127,7 +127,7 @@ fn checksum(edit: &Edit) -> f64 {
         .sum()
 }
 
-fn save_arrays(skin: &Skin, folder: &Path) -> Result<()> {
+pub fn save_arrays(skin: &Skin, folder: &Path) -> Result<()> {
     let entries = || skin.weights.rows().flat_map(|row| row.entries());
     let coordinates = known(&skin.points).iter().flat_map(|point| [point.x, point.y, point.z]);
     let save = |name: &str, bytes: Vec<u8>| std::fs::write(folder.join(name), bytes);

@@ -52,7 +52,7 @@ pub fn run() -> Result<()> {
 }
 
 /// The release build of `skinsmith`, which lands beside this program's own.
-fn build_command() -> Result<PathBuf> {
+pub fn build_command() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "--quiet", "--package", "skinsmith-cli"]);
     crate::run(cargo.current_dir(crate::root()))?;
@@ -61,7 +61,7 @@ fn build_command() -> Result<PathBuf> {
 }
 
 /// The shortest run of a program that must end with this exit status.
-fn seconds(runs: usize, command: &mut Command, expected: i32) -> Result<f64> {
+pub fn seconds(runs: usize, command: &mut Command, expected: i32) -> Result<f64> {
     let (time, status) = fastest(runs, || command.stdout(Stdio::null()).status());
     let status = status?;
     ensure!(status.code() == Some(expected), "{command:?} ended with {status}.");

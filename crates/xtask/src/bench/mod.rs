@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod files;
+mod fit;
 mod peers;
 mod subdivide;
 mod synthetic;
@@ -17,6 +18,12 @@ use clap::ValueEnum;
 pub enum Suite {
     /// The core's prune, transfer and mesh checks beside numpy, scipy and Blender
     Core,
+    /// The fitted prune's error beside the plain one's, on the corpus
+    Fit,
+    /// The same without the frames and poses that `fit` scores, for choosing the fit's constants
+    FitTuning,
+    /// What the fit and the damage report cost
+    FitSpeed,
     /// The whole command on FBX and glTF beside Blender and Khronos's validator
     Files,
 }
@@ -34,6 +41,9 @@ pub fn run(suites: &[Suite]) -> Result<()> {
     for suite in if suites.is_empty() { Suite::value_variants() } else { suites } {
         match suite {
             Suite::Core => arithmetic::run()?,
+            Suite::Fit => fit::print_quality(fit::Trial::Scoring)?,
+            Suite::FitTuning => fit::print_quality(fit::Trial::Tuning)?,
+            Suite::FitSpeed => fit::speed::run()?,
             Suite::Files => files::run()?,
         }
     }

@@ -1,0 +1,205 @@
+//! One skin's part in a fit: which rows, what their locks leave, and the edit that results.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::row::RowFitter;
+use super::separation::Motion;
+use super::twins::Leader;
+use super::{FitError, Share, Solutions, trust};
+use crate::blocks::in_blocks;
+use crate::prune::{Prune, Pruned};
+use crate::rig::inverse;
+use crate::surface::Surface;
+use crate::{
+    Edit, Entry, InfluenceIndex, JointIndex, Known, PointIndex, Pose, Position, Row, Unknown,
+    skinning,
+};
+
+/// Rows that a thread takes at a time.
+const GRAIN: usize = 512;
+
+/// An unlocked influence of a row.
+#[derive(Clone, Copy)]
+pub(super) struct FreeWeight {
+    pub influence: InfluenceIndex,
+    pub joint: JointIndex,
+    /// Its part of the row's unlocked weight, before and after the plain prune.
+    pub share: f64,
+    pub plain_share: f64,
+}
+
+/// What a row's locked weights leave for the others.
+pub(super) struct Room {
+    pub slots: usize,
+    pub weight: f64,
+}
+
+pub(super) struct SkinFit<'a> {
+    pub request: Prune<'a>,
+    /// The rows that the plain prune brought under the cap, as it left them.
+    pub rows: Vec<(PointIndex, Row<'a>)>,
+    pub true_mirrors: &'a [Option<JointIndex>],
+    plain: &'a Pruned,
+    /// Empty only if there is no row to fit.
+    positions: &'a [Position],
+    /// Empty where it doesn't matter, or the faces are not known.
+    borders: Vec<bool>,
+    locked: Vec<bool>,
+}
+
+impl<'a> SkinFit<'a> {
+    pub(super) fn new(
+        request: Prune<'a>,
+        plain: &'a Pruned,
+        true_mirrors: &'a [Option<JointIndex>],
+        animation: &[Pose],
+    ) -> Result<Self, FitError> {
+        let Prune { skin, max_influences: cap, .. } = request;
+        let was_over_cap = |point| cap > 0 && skin.weights.row(point).influence_count() > cap;
+        let mut fit = Self {
+            request,
+            rows: plain.edit.rows().filter(|row| was_over_cap(row.0)).collect(),
+            true_mirrors,
+            plain,
+            positions: skin.points.as_deref().unwrap_or_default(),
+            borders: Vec::new(),
+            locked: request.locks(),
+        };
+        fit.check(animation).map_err(|cause| FitError { shape: skin.shape.clone(), cause })?;
+        if !animation.is_empty() && !fit.rows.is_empty() {
+            fit.borders = Surface::of([(0, skin)]).open_borders();
+        }
+        Ok(fit)
+    }
+
+    /// Makes sure that the rows to fit have points, and joints with a place in every pose.
+    fn check(&self, animation: &[Pose]) -> Known<()> {
+        let Prune { skin, rig, .. } = self.request;
+        let mut is_used = vec![false; skin.influences.len()];
+        for &(point, _) in &self.rows {
+            let position = skin.points.as_ref().map_err(Clone::clone)?[point.get()];
+            if !position.iter().all(|value| value.is_finite()) {
+                return Err(Unknown::because(format!("point {} is not finite", point.0)));
+            }
+            skin.weights.row(point).positive().for_each(|entry| is_used[entry.0.get()] = true);
+        }
+        for (influence, _) in skin.influences.iter().zip(is_used).filter(|each| each.1) {
+            if inverse(influence.inverse_bind.as_ref().map_err(Clone::clone)?).is_none() {
+                let joint = &rig.skeleton[influence.joint].name;
+                return Err(Unknown::because(format!("the bind matrix of {joint} has no inverse")));
+            }
+            for pose in animation {
+                skinning::in_pose(influence, rig.skeleton, pose)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn position(&self, point: PointIndex) -> &Position {
+        &self.positions[point.get()]
+    }
+
+    pub(super) fn is_on_border(&self, point: PointIndex) -> bool {
+        self.borders.get(point.get()) == Some(&true)
+    }
+
+    /// Puts the point's unlocked weights in `free`.
+    pub(super) fn split(&self, point: PointIndex, free: &mut Vec<FreeWeight>) -> Room {
+        let skin = self.request.skin;
+        let row = skin.weights.row(point);
+        let sum: f64 = self.weights(row, false).map(|entry| entry.1).sum();
+        free.clear();
+        free.extend(self.weights(row, false).map(|(influence, weight)| FreeWeight {
+            influence,
+            joint: skin.joint(influence),
+            share: weight / sum,
+            plain_share: 0.0,
+        }));
+        self.room(row)
+    }
+
+    fn weights<'r>(&self, row: Row<'r>, locked: bool) -> impl Iterator<Item = Entry> + Clone {
+        row.positive().filter(move |entry| self.locked[entry.0.get()] == locked)
+    }
+
+    fn room(&self, row: Row) -> Room {
+        let whole = Room { slots: self.request.max_influences, weight: 1.0 };
+        self.weights(row, true).fold(whole, |room, (_, weight)| Room {
+            slots: room.slots.saturating_sub(1),
+            weight: room.weight - weight,
+        })
+    }
+
+    /// Fits those of `rows` that lead their twins.
+    pub(super) fn solve(
+        &self,
+        animation: &[Pose],
+        trust: f64,
+        leads: impl Fn(usize) -> bool + Sync,
+    ) -> Vec<Solutions> {
+        let motion = Motion::new(self.request.skin, self.request.rig, animation);
+        let solve = |fitter: &mut RowFitter, (chunk, rows): (usize, &[(PointIndex, Row)])| {
+            let mut solutions = Solutions::new();
+            for (row, &(point, plain)) in (chunk * GRAIN..).zip(rows) {
+                if leads(row) {
+                    fitter.start(point, plain);
+                    fitter.solve(if self.is_on_border(point) { trust::ON_BORDERS } else { trust });
+                    solutions.shares.extend(fitter.result());
+                }
+                solutions.ends.push(solutions.shares.len());
+            }
+            solutions
+        };
+        let chunks = self.rows.par_chunks(GRAIN).enumerate();
+        chunks.map_init(|| RowFitter::new(self, &motion), solve).collect()
+    }
+
+    /// The plain prune, with the solution of each row's leader in place of that row.
+    pub(super) fn assemble(&self, leaders: &[Leader], solutions: &Solutions) -> Pruned {
+        let influences = self.request.skin.influences_by_joint();
+        let blocks = in_blocks(self.request.skin.weights.len(), |span| {
+            let first = self.rows.partition_point(|row| row.0.get() < span.start);
+            let mut fitted = self.rows[first..].iter().zip(&leaders[first..]).peekable();
+            let (mut edit, mut row) = (Edit::default(), Vec::new());
+            let changed = self.plain.edit.rows_from(PointIndex::new(span.start));
+            for (point, plain) in changed.take_while(|row| row.0.get() < span.end) {
+                let copy = |(_, leader): (_, &Leader)| {
+                    let shares = solutions.of(leader.job);
+                    self.fill(&mut row, plain, shares, leader.is_mirrored, &influences)
+                };
+                match fitted.next_if(|(row, _)| row.0 == point).and_then(copy) {
+                    Some(()) => edit.push(point, row.iter().copied()),
+                    None => edit.push_sorted(point, plain),
+                }
+            }
+            edit
+        });
+        let mut edit = Edit::default();
+        blocks.into_iter().for_each(|block| edit.append(block));
+        self.plain.with_rows(&self.request, edit)
+    }
+
+    /// Makes `row` of the plain row's locked weights and `shares`. It fails if a twin's shares
+    /// can't be had here, such as on a joint that this skin lacks.
+    fn fill(
+        &self,
+        row: &mut Vec<Entry>,
+        plain: Row,
+        shares: &[Share],
+        is_mirrored: bool,
+        influences: &FxHashMap<JointIndex, InfluenceIndex>,
+    ) -> Option<()> {
+        let weight = self.room(plain).weight;
+        let sum: f64 = shares.iter().map(|share| share.1).sum();
+        row.clear();
+        row.extend(self.weights(plain, true));
+        for &(joint, share) in shares {
+            let joint = if is_mirrored { self.request.rig.mirror(joint)? } else { joint };
+            let influence = *influences.get(&joint).filter(|it| !self.locked[it.get()])?;
+            row.push((influence, share / sum * weight));
+        }
+        row.sort_unstable_by_key(|entry| entry.0);
+        (sum > 0.0 && weight > 0.0).then_some(())
+    }
+}
