@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use skinsmith_core::rig::{Rig, sided_name};
-use skinsmith_core::{Data, Label, Side, names};
+use skinsmith_core::{Data, Joint, Label, Side, names};
 use skinsmith_io::Document;
 
 use crate::repairs::{assert_fix_closes_the_loop, labels, unlabelled};
@@ -165,6 +165,9 @@ fn every_scene_takes_a_transfer_and_one_of_nothing_leaves_it_identical() {
     assert_eq!(transferred, 16);
 }
 
+/// Its pairs by node number, read off the hierarchy. It is bound sideways, along Z.
+const CESIUM_PAIRS: [[u32; 2]; 7] = [[13, 16], [14, 17], [15, 18], [3, 7], [4, 8], [5, 9], [6, 10]];
+
 fn full_characters() -> Vec<PathBuf> {
     manifest()
         .into_iter()
@@ -226,19 +229,22 @@ fn pairing_is_right_on_every_humanoid_with_and_without_names() {
     let others = ["gltf/vrm0_sphere.vrm", "ma/omtk_face.ma"].map(|name| corpus().join(name));
     for path in full_characters().into_iter().chain(others) {
         let mut character = Document::open(&path, Data::empty()).unwrap().1;
-        let side_and_key = |joint: &skinsmith_core::Joint| {
-            // Exporters number each side's joints differently: CesiumMan's left arm runs 4, 3, 2.
-            let name = names::bare(&joint.path);
-            let depth = joint.path.matches('|').count();
-            let name = if name.starts_with("Skeleton_arm") {
-                name[..20].to_owned()
-            } else {
-                name.to_owned()
-            };
-            sided_name(&name).map(|sided| (sided.side, sided.key, depth))
+        let side_and_key = |joint: &Joint| {
+            // Arnaud's left hand is misspelt, and CesiumMan's joints have only numbers.
+            let name = names::bare(&joint.path)
+                .replace("Lefthand", "LeftHand")
+                .replace("RingPinky", "Pinky");
+            let cesium = CESIUM_PAIRS.iter().find_map(|pair| {
+                let side = pair.iter().position(|number| name == format!("node{number}"))?;
+                Some(format!("{}_{}", ["L", "R"][side], pair[0]))
+            });
+            sided_name(&cesium.unwrap_or(name))
+                .map(|sided| (sided.side, sided.key, joint.path.matches('|').count()))
         };
         let named: Vec<_> = character.skeleton.joints.iter().map(side_and_key).collect();
-        for is_renamed in [false, true] {
+        // The penguin is no humanoid, and was bound in mid-stride: only its names show its sides.
+        let needs_names = path.ends_with("penguin.gltf");
+        for is_renamed in [false, !needs_names] {
             for (index, joint) in
                 character.skeleton.joints.iter_mut().enumerate().filter(|_| is_renamed)
             {

@@ -10,7 +10,10 @@ use rustc_hash::FxHashSet;
 pub use side_names::{SidedName, sided_name};
 
 use crate::spatial::Bounds;
-use crate::{Character, InfluenceIndex, JointIndex, Matrix, Position, Side, Skeleton, Skin, names};
+use crate::{
+    Character, InfluenceIndex, JointIndex, Known, Matrix, Position, Side, Skeleton, Skin, Unknown,
+    names,
+};
 
 /// A joint counts as central within this share of the skeleton's size from the plane.
 const CENTRAL_SHARE: f64 = 0.01;
@@ -40,6 +43,8 @@ pub struct Rig<'a> {
     mirrors: Vec<Option<JointIndex>>,
     sides: Vec<Side>,
     central_distance: f64,
+    /// 0, 1 or 2 for X, Y or Z.
+    side_axis: usize,
 }
 
 impl<'a> Rig<'a> {
@@ -57,13 +62,43 @@ impl<'a> Rig<'a> {
             mirrors: Vec::new(),
             sides: Vec::new(),
             central_distance: 0.0,
+            side_axis: 0,
         };
         let positions: Vec<Position> =
             rig.covered().filter_map(|joint| rig.rest_position(joint)).collect();
         rig.central_distance =
             (Bounds::around(&positions).size() * CENTRAL_SHARE).max(CENTRAL_DISTANCE);
-        (rig.mirrors, rig.sides) = pairing::pair_joints(&rig);
+        // One pair can be chance, so it takes two to say that a character stands sideways.
+        for (axis, least_pairs) in [(0, 1), (2, 2), (1, 2), (0, 0)] {
+            rig.side_axis = axis;
+            (rig.mirrors, rig.sides) = pairing::pair_joints(&rig);
+            let span = |(left, right)| Some(rig.rest_position(left)? - rig.rest_position(right)?);
+            if rig.pairs().filter_map(span).filter(|span| span.iamax() == axis).count()
+                >= least_pairs
+            {
+                break;
+            }
+        }
         rig
+    }
+
+    /// Fails if the character's sides lie along another axis than X, so that nothing about it
+    /// mirrors across the YZ plane.
+    pub fn require_sides_along_x(&self) -> Known<()> {
+        match self.side_axis {
+            0 => Ok(()),
+            axis => Err(Unknown::because(format!(
+                "the character's sides lie along {}, not X",
+                ["X", "Y", "Z"][axis]
+            ))),
+        }
+    }
+
+    /// The rest position, with the axis that the sides lie along as its X.
+    fn sideways_position(&self, joint: JointIndex) -> Option<Position> {
+        let mut position = self.rest_position(joint)?;
+        position.coords.swap_rows(0, self.side_axis);
+        Some(position)
     }
 
     pub fn role(&self, joint: JointIndex) -> Role {
@@ -116,7 +151,7 @@ impl<'a> Rig<'a> {
 
     /// Whether a joint rests near enough to the YZ plane to be meant as a centre joint.
     pub fn is_central(&self, joint: JointIndex) -> Option<bool> {
-        Some(self.rest_position(joint)?.x.abs() <= self.central_distance)
+        Some(self.sideways_position(joint)?.x.abs() <= self.central_distance)
     }
 
     /// The sign of X on the character's left: 1, unless its joints say that it faces backwards.

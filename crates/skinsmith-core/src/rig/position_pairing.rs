@@ -37,7 +37,7 @@ pub(super) fn pair_by_position(rig: &Rig, pairing: &mut Pairing) {
         vec![Limb { joints: 1, placed: 0, total: Vector::zeros() }; skeleton.joints.len()];
     for joint in skeleton.indices().rev() {
         let mut limb = limbs[joint.get()];
-        if let Some(position) = rig.rest_position(joint) {
+        if let Some(position) = rig.sideways_position(joint) {
             limb.placed += 1;
             limb.total += position.coords;
         }
@@ -124,7 +124,7 @@ impl Siblings<'_> {
     fn mismatch(&self, a: JointIndex, b: JointIndex, on_limbs: bool) -> Option<f64> {
         let (limb_a, limb_b) = (&self.limbs[a.get()], &self.limbs[b.get()]);
         let (centre_a, centre_b) = (limb_a.centre(), limb_b.centre());
-        let (here, there) = (self.rig.rest_position(a)?, self.rig.rest_position(b)?);
+        let (here, there) = (self.rig.sideways_position(a)?, self.rig.sideways_position(b)?);
         let spread = (centre_a.x - centre_b.x).abs();
         let joint_gap = (mirrored(&here) - there).norm();
         let limb_gap = (mirrored(&centre_a) - centre_b).norm();
@@ -144,7 +144,7 @@ impl Siblings<'_> {
 fn pair_exact_images(rig: &Rig, pairing: &mut Pairing) {
     let open = rig.covered().filter(|&joint| pairing.is_open(joint));
     let items: Vec<Item> = open
-        .filter_map(|joint| Some(Item { id: joint.0, position: rig.rest_position(joint)? }))
+        .filter_map(|joint| Some(Item { id: joint.0, position: rig.sideways_position(joint)? }))
         .collect();
     let tree = BoxTree::of_items(items.clone());
     let mut found = Vec::new();

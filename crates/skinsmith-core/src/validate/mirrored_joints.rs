@@ -32,6 +32,7 @@ pub(super) const MIRRORED_POSITIONS: Check = check(
     "Left and right joints lie at mirrored positions.",
     |scene| {
         scene.each_pair(|left, right| {
+            scene.rig.require_sides_along_x()?;
             let [here, there] = scene.placements([left, right])?.map(|world| origin(&world));
             let gap = (mirrored(&here) - there).norm();
             let [left, right] = [left, right].map(|joint| &scene.character.skeleton[joint].name);
@@ -51,6 +52,7 @@ pub(super) const MIRRORED_ROTATIONS: Check = check(
     "Left and right joints mirror by behaviour or by orientation.",
     |scene| {
         scene.each_pair(|left, right| {
+            scene.rig.require_sides_along_x()?;
             let [here, there] = scene.placements([left, right])?.map(|world| unit_axes(&world));
             // Behaviour reflects each axis and reverses it. Orientation copies the axes.
             let by_behaviour = Matrix3::from_diagonal(&Vector::new(1.0, -1.0, -1.0)) * here;

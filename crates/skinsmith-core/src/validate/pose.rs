@@ -42,6 +42,10 @@ pub(super) const FACING: Check = check(
     Data::empty(),
     "The character faces +Z, with its left at +X.",
     |scene| {
+        if let Err(cause) = scene.rig.require_sides_along_x() {
+            let message = format!("It doesn't face +Z: {cause}. Turn it, and bind it again.");
+            return vec![Ok(Finding::on_nodes([], message))];
+        }
         let says_left = |joint: &Joint| match joint.label.text().and(joint.label.side.opposite()) {
             Some(opposite) => opposite == Side::Right,
             None => {

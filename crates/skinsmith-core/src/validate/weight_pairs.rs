@@ -20,6 +20,7 @@ pub(super) const WEIGHT_SYMMETRY: Check = Check {
 fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     let (part, scene) = (subject.part()?, subject.scene);
     let (surface, skins) = (&scene.surface, &scene.character.skins);
+    scene.rig.require_sides_along_x()?;
     let is_paired = |joint: JointIndex| scene.rig.side(joint).opposite().is_some();
     let is_lopsided = |joint: JointIndex| scene.rig.side(joint) == Side::None;
     let joints = || subject.skin.influences.iter().map(|influence| influence.joint);

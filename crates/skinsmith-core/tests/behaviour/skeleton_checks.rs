@@ -136,3 +136,19 @@ fn joints_pair_by_label_then_name_then_position() {
     character.skeleton.joints[3].label = Label::other(Side::Right, "fin");
     assert_eq!(mirrors(&character), [Some(0), Some(3), Some(5), None]);
 }
+
+#[test]
+fn a_character_that_stands_sideways_still_pairs_and_is_told_so() {
+    let limbs = [
+        ("a", [0.0, 1.0, 4.0]),
+        ("b", [0.0, 1.0, -4.0]),
+        ("c", [1.0, 9.0, 7.0]),
+        ("d", [1.0, 9.0, -7.0]),
+    ];
+    let character = bound(skeleton(&[&[("root", [0.0; 3])], &limbs[..]].concat()));
+    assert_eq!(
+        Rig::new(&character, &[]).pairs().map(|pair| (pair.0.0, pair.1.0)).collect::<Vec<_>>(),
+        [(1, 2), (3, 4)]
+    );
+    assert!(findings(&character, "facing")[0].message.contains("along Z"));
+}
