@@ -50,6 +50,7 @@ def skinsmithValidate(
 def skinsmithMirror(
     *objects: str,
     fromSide: str = ...,
+    keepUnpaired: bool = ...,
     maxInfluences: int | None = ...,
     profile: str | None = ...,
     tolerance: list[tuple[str, float]] = ...,

@@ -156,6 +156,7 @@ def mirror(
     objects: Names | None = None,
     *,
     from_side: str = "left",
+    keep_unpaired: bool = False,
     profile: str | Path | None = None,
     max_influences: int | None = None,
     tolerances: Mapping[str, float] | None = None,
@@ -169,11 +170,12 @@ def mirror(
     """Copies weights from the character's `from_side`, "left" (+X) or "right", to the other.
 
     The cap is the cluster's own unless `max_influences` or a profile gives one. Weight on a joint
-    with no mirror is an error, or with `force` stays on that joint.
+    with no mirror is an error, or with `keep_unpaired` stays on that joint.
     """
     outcome = _commands.skinsmithMirror(
         *_objects(objects),
         fromSide=from_side,
+        keepUnpaired=keep_unpaired,
         profile=_text(profile),
         maxInfluences=max_influences,
         tolerance=_pairs(tolerances),

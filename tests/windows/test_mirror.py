@@ -35,13 +35,13 @@ class Mirroring(WindowTest):
         for point in (2, 5):
             self.assertRow(point, [0.5, 0.5, 0])
 
-    def test_a_joint_with_no_mirror_is_named_unless_forced(self):
+    def test_a_joint_with_no_mirror_is_named_unless_kept(self):
         self.open(lopsided_scene("satchel", at=(4, 7, 0)))
         menu("MirrorWeightsOptions")
         cmds.select("body")
         self.click("Run")
         self.assertComplains("satchel")
         self.assertEqual(rows(), self.before)
-        self.click("Force")
+        self.click("Keep Unpaired")
         self.click("Run")
         self.assertRow(0, [0.25, 0.75, 0])

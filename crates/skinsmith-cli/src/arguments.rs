@@ -144,7 +144,7 @@ pub struct Editing {
     /// Change locked influences too
     #[arg(long)]
     ignore_locks: bool,
-    /// Edit even a cluster that has skin layers, or mirror joints that have no twin
+    /// Edit even a cluster that has skin layers
     #[arg(long)]
     force: bool,
 }
@@ -294,6 +294,9 @@ pub struct Mirror {
     /// The character's side to copy: left or right
     #[arg(long, default_value = "left", value_name = "SIDE")]
     pub from: FromSide,
+    /// Leave the weight of a joint that has no mirror on that joint, instead of stopping
+    #[arg(long)]
+    pub keep_unpaired: bool,
     /// Only these points of one shape, and their mirror images
     #[arg(long, value_name = "0-99,120")]
     pub vertices: Option<Vertices>,

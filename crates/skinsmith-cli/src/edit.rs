@@ -71,6 +71,7 @@ pub fn mirror(arguments: arguments::Mirror) -> Result<Status, HostError> {
         edit: arguments.editing.options(),
         rules: arguments.rules.options(Checks::default()),
         from: arguments.from,
+        keep_unpaired: arguments.keep_unpaired,
     };
     let outcome =
         edit_file(&arguments.editing, Data::WEIGHTS | Data::POINTS | Data::FACES, |host| {

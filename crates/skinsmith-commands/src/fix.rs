@@ -71,7 +71,6 @@ pub fn fix(host: &mut impl Host, options: &FixOptions) -> Result<FixOutcome, Err
         profile: &profile,
         mirror_from: options.mirror_from,
         ignore_locks: options.edit.ignore_locks,
-        keep_unpaired: options.edit.force,
     };
     let fixed = host.compute(|| request.run())?;
     let changes = &fixed.changes;

@@ -14,11 +14,12 @@ use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope};
 #[derive(Clone, Debug, Default)]
 pub struct MirrorOptions {
     pub scope: Scope,
-    /// `force` also keeps the weight of a joint with no mirror on that joint.
     pub edit: EditOptions,
     /// With neither a cap nor a profile, the cap is the one that each cluster maintains.
     pub rules: RuleOptions,
     pub from: FromSide,
+    /// Whether weight on a joint with no mirror stays on that joint, instead of being an error.
+    pub keep_unpaired: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,7 +65,7 @@ pub fn mirror(host: &mut impl Host, options: &MirrorOptions) -> Result<MirrorOut
         from: options.from,
         max_influences: has_own_cap.then_some(profile.limits.max_influences),
         ignore_locks: options.edit.ignore_locks,
-        keep_unpaired: options.edit.force,
+        keep_unpaired: options.keep_unpaired,
         tolerances: &profile.tolerances,
     };
     let mut changes = Changes::default();

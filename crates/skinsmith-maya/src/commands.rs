@@ -35,7 +35,7 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "skinsmithMirror",
         about: "Copies weights from one side of the character to the other.",
-        flag_groups: &[SIDE, CAP, RULES, EDIT, SCOPE],
+        flag_groups: &[SIDE, MIRROR, CAP, RULES, EDIT, SCOPE],
         action: mirror,
     },
     Command {
@@ -69,7 +69,7 @@ fn scope(given: &Given) -> Scope {
 const EDIT: &[Flag] = &[
     Flag::new("dr", "dryRun", &[], "Say what would change, and change nothing."),
     Flag::new("il", "ignoreLocks", &[], "Change locked influences too."),
-    Flag::new("f", "force", &[], "Edit even with skin layers, or mirror unpaired joints."),
+    Flag::new("f", "force", &[], "Edit even a cluster that has skin layers."),
 ];
 
 fn edit(given: &Given) -> EditOptions {
@@ -181,12 +181,16 @@ fn side(given: &Given) -> Result<FromSide> {
     Ok(given.text("fromSide").map(|text| text.parse()).transpose()?.unwrap_or_default())
 }
 
+const MIRROR: &[Flag] =
+    &[Flag::new("ku", "keepUnpaired", &[], "Let a joint with no mirror keep its weight.")];
+
 fn mirror(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let options = MirrorOptions {
         scope: scope(given),
         edit: edit(given),
         rules: rules(given)?,
         from: side(given)?,
+        keep_unpaired: given.has("keepUnpaired"),
     };
     Answer::printed(&commands::mirror(scene, &options)?)
 }

@@ -86,6 +86,7 @@ def blender_object() -> Any:
     tube = bpy.data.objects.new("tube", mesh)
     bpy.context.collection.objects.link(tube)
     bpy.context.view_layer.objects.active = tube
+    tube.select_set(True)
     return tube
 
 

@@ -24,7 +24,11 @@ SIDE = Choice(
 
 
 def mirror_as_saved(
-    *, dry_run: bool = False, ignore_locks: bool = False, force: bool = False
+    *,
+    dry_run: bool = False,
+    ignore_locks: bool = False,
+    keep_unpaired: bool = False,
+    force: bool = False,
 ) -> MirrorOutcome:
     objects, whole_scene = covered(REACH)
     return api.mirror(
@@ -33,6 +37,7 @@ def mirror_as_saved(
         from_side=SIDE.get(),
         dry_run=dry_run,
         ignore_locks=ignore_locks,
+        keep_unpaired=keep_unpaired,
         force=force,
     )
 
@@ -40,20 +45,23 @@ def mirror_as_saved(
 class MirrorWindow(Window):
     name = NAME
     title = "Mirror Weights"
-    size = (460, 290)
+    size = (540, 290)
     status_height = 100
 
     def __init__(self) -> None:
         self._ignore_locks = Passing(NAME + "IgnoreLocks", False)
+        self._keep_unpaired = Passing(NAME + "KeepUnpaired", False)
         self._force = Passing(NAME + "Force", False)
 
     def build_body(self) -> str:
         with scrolling_column() as body, section("Settings"):
             radio_row(self, REACH, "Mirror")
             radio_row(self, SIDE, "Direction")
-            with row("", 2):
+            with row("", 3):
                 ignore_locks_box(self, self._ignore_locks)
-                tip = "Let a joint with no mirror keep its weight, and edit under skin layers."
+                tip = "Let a joint with no mirror keep its weight, instead of stopping."
+                check_box(self, self._keep_unpaired, "Keep Unpaired", tip)
+                tip = "Edit even a cluster that has skin layers, which may overwrite the edit."
                 check_box(self, self._force, "Force", tip)
         return body
 
@@ -65,6 +73,9 @@ class MirrorWindow(Window):
 
     def _mirror(self, dry_run: bool) -> None:
         outcome = mirror_as_saved(
-            dry_run=dry_run, ignore_locks=self._ignore_locks.get(), force=self._force.get()
+            dry_run=dry_run,
+            ignore_locks=self._ignore_locks.get(),
+            keep_unpaired=self._keep_unpaired.get(),
+            force=self._force.get(),
         )
         self.say(outcome.summary)

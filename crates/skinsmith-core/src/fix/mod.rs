@@ -110,8 +110,6 @@ pub struct Fix<'a> {
     pub profile: &'a Profile,
     pub mirror_from: FromSide,
     pub ignore_locks: bool,
-    /// As [`crate::mirror::Mirror::keep_unpaired`].
-    pub keep_unpaired: bool,
 }
 
 /// One thing that a fix changed.

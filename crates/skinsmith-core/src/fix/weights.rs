@@ -178,7 +178,8 @@ fn mirror(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError> {
         from: request.mirror_from,
         max_influences: Some(request.profile.limits.max_influences),
         ignore_locks: request.ignore_locks,
-        keep_unpaired: request.keep_unpaired,
+        // weight-symmetry flags no row that has weight on a one-sided joint.
+        keep_unpaired: true,
         tolerances: &request.profile.tolerances,
     }
     .run()?;

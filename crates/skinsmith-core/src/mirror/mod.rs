@@ -43,12 +43,14 @@ impl std::str::FromStr for FromSide {
 pub enum MirrorError {
     #[error("The side to mirror from must be left or right, not {0}.")]
     UnknownSide(String),
+    #[error("Weights mirror across the YZ plane, but {0}. Bind it facing +Z first.")]
+    Sideways(Unknown),
     #[error(
         "The points of {shape} are not known: {reason}. Mirror it in Maya, or leave it out with --mesh."
     )]
     NoPoints { shape: String, reason: Unknown },
     #[error(
-        "No mirror joint is bound for {}. Label and bind both sides, or pass --force to keep that weight on the same joints.",
+        "No mirror joint is bound for {}. Label and bind both sides, or pass --keep-unpaired to leave that weight on the same joints.",
         wording::list(.0, "and")
     )]
     Unpaired(Vec<String>),
@@ -118,6 +120,7 @@ impl Mirrored {
 impl Mirror<'_> {
     /// One result for each skin that is chosen or changes.
     pub fn run(&self) -> Result<Vec<Mirrored>, MirrorError> {
+        self.rig.require_sides_along_x().map_err(MirrorError::Sideways)?;
         let skins = &self.character.skins;
         let chosen: Vec<usize> = self.chosen.iter().map(|each| each.0).collect();
         for skin in chosen.iter().map(|&skin| &skins[skin]) {
