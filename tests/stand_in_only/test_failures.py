@@ -3,7 +3,7 @@
 import itertools
 
 from stand_in.session import session
-from support.case import cmds, row, run, state, strip_scene
+from support.case import cmds, findings, row, run, state, strip_scene
 
 from .switches import StandInTest, arm
 
@@ -28,7 +28,7 @@ class InjectedFailures(StandInTest):
         cmds.select("body.vtx[0:2]", "hat.e[0]")
         cmds.flushUndo()
 
-    def fail_each_call(self, action, after_success, after_failure=lambda: None):
+    def fail_each_call(self, action, after_success, after_failure=lambda: None, state=state):
         """Each call fails in turn, by status and by exceptions in rotation."""
         before = state()
         arm()
@@ -55,6 +55,21 @@ class InjectedFailures(StandInTest):
         survived = self.fail_each_call(lambda: run("Transfer", **MOVE), cmds.undo)
         # The plug-in does without two answers: whether -help is set, and each cluster's members.
         self.assertLessEqual(survived, 5)
+
+    def test_in_a_fix_of_labels_orients_and_stray_weights(self):
+        scene = strip_scene({"A": 1.0, 9: 0.25}, joints="A", columns=2)
+        scene.joint("stub", (0, 1, 0), '".jo" -type "double3" 10.1 20 -3', parent="A")
+        self.open(scene)
+
+        def attributes():
+            names = ("A.side", "A.type", "A.otherType", "stub.jointOrient")
+            return state(), [cmds.getAttr(name) for name in names]
+
+        checks = ["joint-labels", "stub-orient", "invalid-weights"]
+        self.assertLessEqual(set(checks), set(findings()))
+        self.fail_each_call(lambda: run("Fix", "body", only=checks), cmds.undo, state=attributes)
+        run("Fix", "body", only=checks)
+        self.assertEqual(findings(only=checks), {})
 
     def test_in_an_undo(self):
         run("Transfer", **MOVE)
