@@ -1,4 +1,4 @@
-"""Measures the commands on the stand-in. Run it with `cargo xtask bench-maya`.
+"""Measures the commands on the stand-in. Run it with `cargo xtask bench maya`.
 
 Each case runs in a process of its own, so that its peak memory is its own. The peak, and the
 time that is not spent in the stand-in's Python, still include the stand-in's copies of each array.

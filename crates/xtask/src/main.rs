@@ -45,8 +45,6 @@ enum Task {
         #[arg(long)]
         release: bool,
     },
-    /// Measure the Maya commands on the stand-in
-    BenchMaya,
 }
 
 fn main() -> Result<()> {
@@ -59,7 +57,6 @@ fn main() -> Result<()> {
             println!("{}", plugin::stand_in::build(release)?.display());
             Ok(())
         }
-        Task::BenchMaya => plugin::stand_in::bench(),
     }
 }
 

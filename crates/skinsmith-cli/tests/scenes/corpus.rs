@@ -259,10 +259,11 @@ fn pairing_is_right_on_every_humanoid_with_and_without_names() {
                     })
                 });
                 let found = rig.mirror(joint).filter(|_| rig.side(joint) != Side::Center);
+                // With no names, left is +X, and a VRM 0 character faces backwards.
+                let is_turned = is_renamed && path.ends_with("vrm0_sphere.vrm");
+                let side = named[joint.get()].as_ref().map(|each| each.0);
                 if found == twin
-                    && twin.is_none_or(|_| {
-                        Some(rig.side(joint)) == named[joint.get()].as_ref().map(|each| each.0)
-                    })
+                    && twin.is_none_or(|_| (Some(rig.side(joint)) == side) != is_turned)
                 {
                     right += usize::from(twin.is_some());
                 } else {

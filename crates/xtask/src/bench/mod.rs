@@ -3,7 +3,9 @@
 mod arithmetic;
 mod files;
 mod fit;
+mod memory;
 mod peers;
+mod scaling;
 mod subdivide;
 mod synthetic;
 
@@ -26,6 +28,12 @@ pub enum Suite {
     FitSpeed,
     /// The whole command on FBX and glTF beside Blender and Khronos's validator
     Files,
+    /// Every operation in the core and on each format, from 1,000 to 1,000,000 points
+    Sizes,
+    /// Every operation on scenes of awkward shapes, each at two sizes
+    Shapes,
+    /// The Maya commands and their Python functions, on the stand-in
+    Maya,
 }
 
 pub fn run(suites: &[Suite]) -> Result<()> {
@@ -44,6 +52,9 @@ pub fn run(suites: &[Suite]) -> Result<()> {
             Suite::Fit => fit::print_quality(fit::Trial::Scoring)?,
             Suite::FitTuning => fit::print_quality(fit::Trial::Tuning)?,
             Suite::FitSpeed => fit::speed::run()?,
+            Suite::Sizes => scaling::sizes()?,
+            Suite::Shapes => scaling::shapes()?,
+            Suite::Maya => crate::plugin::stand_in::bench()?,
             Suite::Files => files::run()?,
         }
     }

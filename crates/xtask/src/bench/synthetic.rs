@@ -29,11 +29,13 @@ pub struct Shape {
     pub weights_per_row: usize,
     pub joints: usize,
     pub layout: Layout,
+    /// Whether the joints come in left and right pairs, with weights that are not symmetric.
+    pub is_sided: bool,
 }
 
 impl Shape {
     pub const fn tube(points: usize) -> Self {
-        Self { points, weights_per_row: 8, joints: 200, layout: Layout::Tube }
+        Self { points, weights_per_row: 8, joints: 200, layout: Layout::Tube, is_sided: false }
     }
 
     /// A chain of joints named `joint0` upward, and rows of random weights on the nearest ones.
@@ -41,23 +43,28 @@ impl Shape {
         let mut figure = Figure::default();
         let mut joints: Vec<JointIndex> = Vec::new();
         for index in 0..self.joints {
-            let (name, y) = (format!("joint{index}"), HEIGHT * index as f64 / self.joints as f64);
+            let name = format!("joint{index}");
+            let (step, side) = match index % 2 {
+                _ if !self.is_sided || index < 2 => (1, Side::Center),
+                0 => (2, Side::Left),
+                _ => (2, Side::Right),
+            };
             // A chain of a thousand would be deeper than any real skeleton, so it branches.
-            let parent = index
-                .checked_sub(1)
-                .map(|before| joints[if index % 10 == 0 { index - 10 } else { before }]);
-            let label = Label::other(Side::Center, &name);
-            joints.push(figure.add_joint(
-                &name,
-                parent,
-                Position::new(0.0, y, 0.0),
-                Matrix3::identity(),
-                label,
-            ));
+            let parent =
+                index.checked_sub(if index % 10 < step && index >= 10 { 10 } else { step });
+            let (first, x) = match side {
+                Side::Left => (index, 10.0),
+                Side::Right => (index - 1, -10.0),
+                _ => (index, 0.0),
+            };
+            let position = Position::new(x, HEIGHT * first as f64 / self.joints as f64, 0.0);
+            let (label, parent) =
+                (Label::other(side, format!("joint{first}")), parent.map(|parent| joints[parent]));
+            joints.push(figure.add_joint(&name, parent, position, Matrix3::identity(), label));
         }
         let weigh = |point: &Position| -> JointWeights {
             let mut random = fastrand::Rng::with_seed(
-                point.x.abs().to_bits()
+                if self.is_sided { point.x } else { point.x.abs() }.to_bits()
                     ^ point.y.to_bits().rotate_left(21)
                     ^ point.z.to_bits().rotate_left(42),
             );

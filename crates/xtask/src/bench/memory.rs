@@ -1,0 +1,62 @@
+//! Peak memory, of work in this process and of another process.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::process::{Command, Stdio};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicIsize};
+
+use anyhow::{Context, Result};
+use mimalloc::MiMalloc;
+
+/// The command's own allocator, with a count that can be switched on.
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+static IS_COUNTING: AtomicBool = AtomicBool::new(false);
+static LIVE: AtomicIsize = AtomicIsize::new(0);
+static PEAK: AtomicIsize = AtomicIsize::new(0);
+
+fn count(bytes: isize) {
+    if IS_COUNTING.load(Relaxed) {
+        PEAK.fetch_max(LIVE.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+    }
+}
+
+// SAFETY: every call is passed on unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        unsafe { MiMalloc.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        unsafe { MiMalloc.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size as isize - layout.size() as isize);
+        unsafe { MiMalloc.realloc(pointer, layout, size) }
+    }
+}
+
+/// The most bytes that `work` holds at once, beyond what was held before.
+pub fn of_work(work: impl FnOnce()) -> f64 {
+    LIVE.store(0, Relaxed);
+    PEAK.store(0, Relaxed);
+    IS_COUNTING.store(true, Relaxed);
+    work();
+    IS_COUNTING.store(false, Relaxed);
+    PEAK.load(Relaxed) as f64
+}
+
+/// A program's peak resident bytes. GNU time starts it, since a direct child would inherit our own
+/// peak.
+pub fn of_process(command: &Command) -> Result<f64> {
+    let mut timed = Command::new("time");
+    timed.args(["--format", "%M"]).arg(command.get_program()).args(command.get_args());
+    let output = timed.stdout(Stdio::null()).output().context("GNU time is not installed.")?;
+    let printed = String::from_utf8_lossy(&output.stderr);
+    Ok(printed.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0)
+}
