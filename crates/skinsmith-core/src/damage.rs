@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::blocks::{BLOCK, in_blocks};
 use crate::{
-    Edit, Entry, InfluenceIndex, Known, Mesh, PointIndex, Pose, Position, Row, Skeleton, Skin,
-    Unknown, skinning,
+    Edit, InfluenceIndex, Known, Mesh, PointIndex, Pose, Position, Row, Skeleton, Skin, Unknown,
+    skinning,
 };
 
 /// Poses are measured this many at a time, which fills vector registers and bounds the memory.
@@ -177,29 +177,39 @@ impl Pass<'_> {
     fn shift(&self, point: PointIndex, after: Row, gains: &mut [f64]) -> [[f64; LANES]; 3] {
         let before = self.skin.weights.row(point);
         let [from, to] = [before, after].map(|row| 1.0 / skinning::divisor(self.skin, row));
-        let [x, y, z]: [f64; 3] = self.positions[point.get()].into();
+        let position = &self.positions[point.get()];
         let mut shift = [[0.0; LANES]; 3];
-        let mut add = |(influence, gain): Entry| {
-            let (x, y, z) = (x * gain, y * gain, z * gain);
-            for (sums, row) in shift.iter_mut().zip(&self.carriers[influence.get()]) {
-                for (lane, sum) in sums.iter_mut().enumerate() {
-                    *sum += (row[0][lane] * x + row[1][lane] * y)
-                        + (row[2][lane] * z + row[3][lane] * gain);
-                }
-            }
-        };
         after.entries().for_each(|(influence, weight)| gains[influence.get()] = weight * to);
         for (influence, weight) in before.entries() {
-            add((influence, std::mem::take(&mut gains[influence.get()]) - weight * from));
+            let gain = std::mem::take(&mut gains[influence.get()]) - weight * from;
+            shift = add_carried(shift, &self.carriers[influence.get()], position, gain);
         }
-        for &influence in after.influences {
+        for influence in after.influences {
             let gain = std::mem::take(&mut gains[influence.get()]);
             if gain != 0.0 {
-                add((influence, gain));
+                shift = add_carried(shift, &self.carriers[influence.get()], position, gain);
             }
         }
         shift
     }
+}
+
+/// Adds where the carriers take a point, times `weight`.
+#[inline(always)]
+fn add_carried(
+    mut sums: [[f64; LANES]; 3],
+    carriers: &Carriers,
+    point: &Position,
+    weight: f64,
+) -> [[f64; LANES]; 3] {
+    let (x, y, z) = (point.x * weight, point.y * weight, point.z * weight);
+    for (sums, row) in sums.iter_mut().zip(carriers) {
+        for (lane, sum) in sums.iter_mut().enumerate() {
+            *sum +=
+                (row[0][lane] * x + row[1][lane] * y) + (row[2][lane] * z + row[3][lane] * weight);
+        }
+    }
+    sums
 }
 
 /// The sides of a mesh's faces, as a way from each point to its shifts.

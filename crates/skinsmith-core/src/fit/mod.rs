@@ -47,8 +47,10 @@ pub fn fit(prunes: &[(Prune, &Pruned)], animation: &[Pose]) -> Result<Vec<Pruned
     let jobs: Vec<Job> = (skins.iter().enumerate())
         .flat_map(|(index, skin)| skin.rows.iter().map(move |row| (index, row.0)))
         .collect();
-    let (leaders, trust) =
-        rayon::join(|| twins::leaders(&skins, &jobs), || trust::choose(&skins, animation));
+    let (leaders, trust) = rayon::join(
+        || twins::leaders(&skins, &jobs),
+        || if animation.is_empty() { 0.0 } else { trust::choose(&skins) },
+    );
 
     let jobs_of = |skin: usize| {
         let first = jobs.partition_point(|job| job.0 < skin);
@@ -56,7 +58,7 @@ pub fn fit(prunes: &[(Prune, &Pruned)], animation: &[Pose]) -> Result<Vec<Pruned
     };
     let solve = |(index, skin): (usize, &SkinFit)| {
         let first = jobs_of(index).start;
-        skin.solve(animation, trust, |row| leaders[first + row].job as usize == first + row)
+        skin.solve(trust, |row| leaders[first + row].job as usize == first + row)
     };
     let solutions = Solutions::joined(skins.par_iter().enumerate().flat_map_iter(solve).collect());
     let assemble =

@@ -1,10 +1,9 @@
 //! Fitting one row.
 
 use super::Share;
-use super::separation::{Monomials, Motion, Pairs, Separation};
+use super::separation::{Monomials, Pairs, Separation};
 use super::skin::{FreeWeight, Room, SkinFit};
 use super::subsets::{OPEN_SLOTS, Problem, Search};
-use crate::spatial::mirrored;
 use crate::{PointIndex, Row};
 
 /// How many of a row's heaviest influences compete for the open slots. Lighter ones still shape
@@ -19,7 +18,6 @@ const LEAST_WEIGHT: f64 = 1e-6;
 /// Fits the rows of one skin, one after another. Each thread has its own.
 pub(super) struct RowFitter<'a> {
     skin: &'a SkinFit<'a>,
-    motion: &'a Motion<'a>,
     pairs: Pairs,
     search: Search,
     room: Room,
@@ -43,10 +41,9 @@ pub(super) struct RowFitter<'a> {
 }
 
 impl<'a> RowFitter<'a> {
-    pub(super) fn new(skin: &'a SkinFit<'a>, motion: &'a Motion<'a>) -> Self {
+    pub(super) fn new(skin: &'a SkinFit<'a>) -> Self {
         Self {
             skin,
-            motion,
             pairs: Pairs::default(),
             search: Search::default(),
             room: Room { slots: 0, weight: 0.0 },
@@ -124,7 +121,7 @@ impl<'a> RowFitter<'a> {
     /// The sum of `value` over each two contenders, weighed by both their shares.
     #[inline]
     fn over_pairs(&self, value: impl Fn(usize, usize) -> f64) -> f64 {
-        let with = |a| self.chosen().map(|(b, share)| share * value(a, b)).sum::<f64>();
+        let with = |a| self.shares.iter().enumerate().map(|(b, it)| it * value(a, b)).sum::<f64>();
         self.chosen().map(|(a, share)| share * with(a)).sum()
     }
 
@@ -136,20 +133,17 @@ impl<'a> RowFitter<'a> {
     /// Where the row's joints all have mirror images, the other side's motion counts as well. A
     /// point and its mirror image then see the same problem, however one-sided the animation is.
     fn separate(&mut self, point: PointIndex) {
-        let position = self.skin.position(point);
-        let (here, across) = (Monomials::of(position), Monomials::of(&mirrored(position)));
+        let here = Monomials::of(self.skin.position(point));
         let mirror = |each: &FreeWeight| self.skin.true_mirrors[each.joint.get()];
         let is_two_sided = self.free.iter().all(|each| mirror(each).is_some());
+        let sides = |each: &FreeWeight| (each.joint, mirror(each).filter(|_| is_two_sided));
         let width = self.free.len();
         self.separations.clear();
         self.separations.resize(self.contenders * width, Separation::default());
         self.reaches.clear();
         for (row, a) in self.free[..self.contenders].iter().enumerate() {
             for (column, b) in self.free.iter().enumerate().skip(row + 1) {
-                let mut mean = self.pairs.separation(self.motion, [a.joint, b.joint], &here);
-                if is_two_sided && let (Some(a), Some(b)) = (mirror(a), mirror(b)) {
-                    mean = (mean + self.pairs.separation(self.motion, [a, b], &across)) * 0.5;
-                }
+                let mean = self.pairs.separation(&self.skin.motion, [sides(a), sides(b)], &here);
                 self.separations[row * width + column] = mean;
                 if column < self.contenders {
                     self.separations[column * width + row] = mean;

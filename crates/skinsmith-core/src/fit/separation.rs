@@ -83,6 +83,14 @@ impl<'a> Motion<'a> {
         })
     }
 
+    /// The mean of the pair's separation, and that of their mirror images at the mirrored point.
+    fn two_sided(&self, a: Sides, b: Sides) -> Quadratics {
+        let own = self.quadratics(a.0, b.0);
+        let Some(other) = a.1.zip(b.1).map(|(a, b)| self.quadratics(a, b)) else { return own };
+        let signs = Monomials::of(&Position::new(-1.0, 1.0, 1.0)).0;
+        std::array::from_fn(|at| [0, 1].map(|it| (own[at][it] + signs[at] * other[at][it]) / 2.0))
+    }
+
     fn quadratics(&self, a: JointIndex, b: JointIndex) -> Quadratics {
         let gaps = self.track(a).iter().zip(self.track(b)).map(|(a, b)| a - b);
         let animated = gaps.map(|gap| gap.tr_mul(&gap)).sum::<Matrix>();
@@ -93,7 +101,7 @@ impl<'a> Motion<'a> {
         let mut ends = [Some(a), Some(b)];
         while ends[0] != ends[1] {
             // Parents come first, so the later joint is never the common ancestor.
-            ends.sort();
+            ends.sort_unstable();
             let Some(joint) = ends[1] else { break };
             if let Some(pivot) = self.rig.rest_position(joint) {
                 count += 1.0;
@@ -117,28 +125,41 @@ impl<'a> Motion<'a> {
     }
 }
 
+/// A joint, and its mirror image if that is to count as well.
+pub(super) type Sides = (JointIndex, Option<JointIndex>);
+
 /// One thread's memory of the pairs that it has met.
 #[derive(Default)]
-pub(super) struct Pairs(FxHashMap<(JointIndex, JointIndex), Quadratics>);
+pub(super) struct Pairs(FxHashMap<u64, Quadratics>);
 
 impl Pairs {
+    /// Either both joints come with their mirror images, or neither does.
     #[inline]
     pub(super) fn separation(
         &mut self,
         motion: &Motion,
-        [a, b]: [JointIndex; 2],
+        [a, b]: [Sides; 2],
         point: &Monomials,
     ) -> Separation {
-        if self.0.len() >= MOST_REMEMBERED {
-            self.0.clear();
-        }
-        let (a, b) = (a.min(b), a.max(b));
-        let quadratics = self.0.entry((a, b)).or_insert_with(|| motion.quadratics(a, b));
+        let (low, high) = (a.0.min(b.0), a.0.max(b.0));
+        let key = u64::from(low.0) << 33 | u64::from(high.0) << 1 | u64::from(a.1.is_some());
+        let quadratics = match self.0.get(&key) {
+            Some(known) => known,
+            None => self.remember(key, motion.two_sided(a, b)),
+        };
         let mut sum = Separation::default();
         for ([animated, jointed], monomial) in quadratics.iter().zip(point.0) {
             sum.animated += animated * monomial;
             sum.jointed += jointed * monomial;
         }
         sum
+    }
+
+    #[cold]
+    fn remember(&mut self, key: u64, quadratics: Quadratics) -> &Quadratics {
+        if self.0.len() >= MOST_REMEMBERED {
+            self.0.clear();
+        }
+        self.0.entry(key).or_insert(quadratics)
     }
 }

@@ -40,6 +40,7 @@ pub(super) struct SkinFit<'a> {
     /// The rows that the plain prune brought under the cap, as it left them.
     pub rows: Vec<(PointIndex, Row<'a>)>,
     pub true_mirrors: &'a [Option<JointIndex>],
+    pub motion: Motion<'a>,
     plain: &'a Pruned,
     /// Empty only if there is no row to fit.
     positions: &'a [Position],
@@ -53,7 +54,7 @@ impl<'a> SkinFit<'a> {
         request: Prune<'a>,
         plain: &'a Pruned,
         true_mirrors: &'a [Option<JointIndex>],
-        animation: &[Pose],
+        animation: &'a [Pose],
     ) -> Result<Self, FitError> {
         let Prune { skin, max_influences: cap, .. } = request;
         let was_over_cap = |point| cap > 0 && skin.weights.row(point).influence_count() > cap;
@@ -61,6 +62,7 @@ impl<'a> SkinFit<'a> {
             request,
             rows: plain.edit.rows().filter(|row| was_over_cap(row.0)).collect(),
             true_mirrors,
+            motion: Motion::new(skin, request.rig, animation),
             plain,
             positions: skin.points.as_deref().unwrap_or_default(),
             borders: Vec::new(),
@@ -100,8 +102,10 @@ impl<'a> SkinFit<'a> {
         &self.positions[point.get()]
     }
 
-    pub(super) fn is_on_border(&self, point: PointIndex) -> bool {
-        self.borders.get(point.get()) == Some(&true)
+    /// The character's trust in the animation, unless the point is on an open border.
+    pub(super) fn trust_at(&self, point: PointIndex, trust: f64) -> f64 {
+        let is_on_border = self.borders.get(point.get()) == Some(&true);
+        if is_on_border && trust > 0.0 { trust::ON_BORDERS } else { trust }
     }
 
     /// Puts the point's unlocked weights in `free`.
@@ -132,19 +136,13 @@ impl<'a> SkinFit<'a> {
     }
 
     /// Fits those of `rows` that lead their twins.
-    pub(super) fn solve(
-        &self,
-        animation: &[Pose],
-        trust: f64,
-        leads: impl Fn(usize) -> bool + Sync,
-    ) -> Vec<Solutions> {
-        let motion = Motion::new(self.request.skin, self.request.rig, animation);
+    pub(super) fn solve(&self, trust: f64, leads: impl Fn(usize) -> bool + Sync) -> Vec<Solutions> {
         let solve = |fitter: &mut RowFitter, (chunk, rows): (usize, &[(PointIndex, Row)])| {
             let mut solutions = Solutions::new();
             for (row, &(point, plain)) in (chunk * GRAIN..).zip(rows) {
                 if leads(row) {
                     fitter.start(point, plain);
-                    fitter.solve(if self.is_on_border(point) { trust::ON_BORDERS } else { trust });
+                    fitter.solve(self.trust_at(point, trust));
                     solutions.shares.extend(fitter.result());
                 }
                 solutions.ends.push(solutions.shares.len());
@@ -152,7 +150,7 @@ impl<'a> SkinFit<'a> {
             solutions
         };
         let chunks = self.rows.par_chunks(GRAIN).enumerate();
-        chunks.map_init(|| RowFitter::new(self, &motion), solve).collect()
+        chunks.map_init(|| RowFitter::new(self), solve).collect()
     }
 
     /// The plain prune, with the solution of each row's leader in place of that row.

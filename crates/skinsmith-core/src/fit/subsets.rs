@@ -3,7 +3,7 @@
 //! For a Gram matrix A, the shares v on one subset that minimise vᵀAv are A⁻¹1 / gain, where
 //! gain = 1ᵀA⁻¹1 and the minimum is 1 / gain. A subset whose shares are not all positive can be
 //! passed over, since its constrained optimum lies on a smaller one. Subsets are walked depth
-//! first, so each extends its parent's LDLᵀ factors by one row.
+//! first, so each costs one more step of its parent's Gaussian elimination.
 
 /// The search chooses this many places freely. Any before them go to the first candidates, which
 /// keeps the number of subsets the same at any cap.
@@ -25,26 +25,25 @@ pub(super) struct Problem<'a> {
     pub to_beat: f64,
 }
 
-/// What is left of a candidate once those chosen so far are accounted for.
-#[derive(Clone, Copy, Default)]
-struct Residual {
-    square: f64,
-    target: f64,
-}
-
 #[derive(Clone, Copy, Default)]
 struct Choice {
     candidate: usize,
-    pivot: f64,
+    /// Its share if it were the last choice, times the gain.
     step: f64,
 }
 
 /// Working space that one thread reuses from row to row.
 #[derive(Default)]
 pub(super) struct Search {
-    /// These two have a row for each depth, and a column for each candidate.
-    residuals: Vec<Residual>,
-    factors: Vec<f64>,
+    /// For each depth, what is left of the equations A v = 1 once the choices above it are taken
+    /// out: a row for each candidate, which ends with its right-hand side. Only the upper triangle
+    /// is kept up.
+    systems: Vec<f64>,
+    walk: Walk,
+}
+
+#[derive(Default)]
+struct Walk {
     path: Vec<Choice>,
     trial: Vec<(usize, f64)>,
     best: Vec<(usize, f64)>,
@@ -55,71 +54,100 @@ impl Search {
     /// The chosen candidates and their shares. Empty if no subset gets under `to_beat`.
     pub(super) fn run(&mut self, problem: &Problem) -> &[(usize, f64)] {
         let count = problem.sizes.len();
-        self.residuals.resize(count * (problem.slots + 1), Residual::default());
-        self.factors.resize(count * problem.slots, 0.0);
-        self.path.resize(problem.slots, Choice::default());
-        for (candidate, residual) in self.residuals[..count].iter_mut().enumerate() {
-            *residual = Residual { square: problem.gram[candidate * (count + 1)], target: 1.0 };
+        self.systems.resize(count * (count + 1) * problem.slots.max(1), 0.0);
+        for (row, gram) in self.systems.chunks_mut(count + 1).zip(problem.gram.chunks(count.max(1)))
+        {
+            row[..count].copy_from_slice(gram);
+            row[count] = 1.0;
         }
-        self.best.clear();
-        self.best_gain = MARGIN / problem.to_beat;
-        self.extend(problem, 0, 0, problem.slots, 0.0);
-        &self.best
+        self.walk.path.resize(problem.slots, Choice::default());
+        self.walk.best.clear();
+        self.walk.best_gain = MARGIN / problem.to_beat;
+        // Eight weights a row is the usual case, and a size that the compiler knows is much faster.
+        let extend = if count == 8 { Self::extend::<8> } else { Self::extend::<0> };
+        extend(self, problem, 0, 0, problem.slots, 0.0);
+        &self.walk.best
     }
 
-    fn extend(&mut self, problem: &Problem, depth: usize, first: usize, slots: usize, gain: f64) {
-        let count = problem.sizes.len();
-        let end = if slots > OPEN_SLOTS { first + 1 } else { count };
+    fn extend<const COUNT: usize>(
+        &mut self,
+        problem: &Problem,
+        depth: usize,
+        first: usize,
+        slots: usize,
+        gain: f64,
+    ) {
+        let count = if COUNT > 0 { COUNT } else { problem.sizes.len() };
+        let (width, area) = (count + 1, count * (count + 1));
+        let end = if slots > OPEN_SLOTS { count.min(first + 1) } else { count };
         for candidate in first..end {
-            let Residual { square, target } = self.residuals[depth * count + candidate];
             let Some(slots) = slots.checked_sub(problem.sizes[candidate]) else { continue };
-            let is_better = target * target > (self.best_gain - gain) * square;
-            let can_grow = slots > 0 && candidate + 1 < count;
-            if !(is_better || can_grow)
-                || square <= DEPENDENT * problem.gram[candidate * (count + 1)]
-            {
+            let (above, below) = self.systems.split_at_mut((depth + 1) * area);
+            let system = &above[depth * area..];
+            let own = &system[candidate * width..][..width];
+            if !problem.is_new(candidate, own[candidate]) {
                 continue;
             }
-            let step = target / square;
-            self.path[depth] = Choice { candidate, pivot: square, step };
-            if is_better {
-                self.keep_if_positive(problem, depth, gain + target * step);
+            let inverse = 1.0 / own[candidate];
+            let step = own[count] * inverse;
+            let gain = gain + own[count] * step;
+            self.walk.path[depth] = Choice { candidate, step };
+            if gain > self.walk.best_gain && step > 0.0 {
+                self.walk.keep_if_positive(problem, above, depth, gain);
             }
-            if can_grow {
-                self.eliminate(problem, depth);
-                self.extend(problem, depth + 1, candidate + 1, slots, gain + target * step);
+            let later_rows =
+                (candidate + 1..count).zip(system.chunks_exact(width).skip(candidate + 1));
+            if slots == 1 {
+                // Most subsets end here, where two numbers of each row are enough.
+                for (last, row) in later_rows {
+                    let square = row[last] - own[last] * own[last] * inverse;
+                    let side = row[count] - own[last] * step;
+                    if side * side.abs() > (self.walk.best_gain - gain).max(0.0) * square
+                        && problem.sizes[last] == 1
+                        && problem.is_new(last, square)
+                    {
+                        self.walk.path[depth + 1] = Choice { candidate: last, step: side / square };
+                        self.walk.keep_if_positive(
+                            problem,
+                            above,
+                            depth + 1,
+                            gain + side * side / square,
+                        );
+                    }
+                }
+            } else if slots > 1 && candidate + 1 < count {
+                for (later, row) in later_rows {
+                    let factor = own[later] * inverse;
+                    let reduced = below[later * width..][..width].iter_mut();
+                    for (reduced, (value, own)) in reduced.zip(row.iter().zip(own)) {
+                        *reduced = value - factor * own;
+                    }
+                }
+                self.extend::<COUNT>(problem, depth + 1, candidate + 1, slots, gain);
             }
         }
     }
+}
 
-    /// Takes the choice at `depth` out of every later candidate.
+impl Problem<'_> {
+    /// Whether a candidate with this much of its square left adds anything to those chosen.
     #[inline]
-    fn eliminate(&mut self, problem: &Problem, depth: usize) {
-        let count = problem.sizes.len();
-        let Choice { candidate, pivot, step } = self.path[depth];
-        let inverse = 1.0 / pivot;
-        for later in candidate + 1..count {
-            let mut shared = problem.gram[candidate * count + later];
-            for (above, choice) in self.path[..depth].iter().enumerate() {
-                let factor = |column| self.factors[above * count + column];
-                shared -= factor(candidate) * choice.pivot * factor(later);
-            }
-            let factor = shared * inverse;
-            let Residual { square, target } = self.residuals[depth * count + later];
-            self.factors[depth * count + later] = factor;
-            self.residuals[(depth + 1) * count + later] =
-                Residual { square: square - shared * factor, target: target - shared * step };
-        }
+    fn is_new(&self, candidate: usize, square: f64) -> bool {
+        square > DEPENDENT * self.gram[candidate * (self.sizes.len() + 1)]
     }
+}
 
-    fn keep_if_positive(&mut self, problem: &Problem, depth: usize, gain: f64) {
+impl Walk {
+    /// Solves for the shares on the path down to `depth`, from the last to the first.
+    fn keep_if_positive(&mut self, problem: &Problem, systems: &[f64], depth: usize, gain: f64) {
         let count = problem.sizes.len();
         self.trial.clear();
-        for (level, &Choice { candidate, step, .. }) in self.path[..=depth].iter().enumerate().rev()
-        {
-            let below =
-                self.trial.iter().map(|&(it, share)| self.factors[level * count + it] * share);
-            let share = step / gain - below.sum::<f64>();
+        for (level, &Choice { candidate, step }) in self.path[..=depth].iter().enumerate().rev() {
+            let row = (level * count + candidate) * (count + 1);
+            let taken = |&(later, share): &(usize, f64)| {
+                systems[row + later] / systems[row + candidate] * share
+            };
+            let share = step / gain - self.trial.iter().map(taken).sum::<f64>();
             if share < problem.least_share * problem.sizes[candidate] as f64 {
                 return;
             }
