@@ -1,6 +1,6 @@
 """skinsmithPrune, on faults that users have reported against other tools."""
 
-from support.case import MayaTest, cmds, row, run, strip_scene
+from support.case import MayaTest, cmds, row, run, state, strip_scene
 from support.scene_file import SceneFile
 
 
@@ -53,6 +53,45 @@ class Prune(MayaTest):
         self.open(scene)
         run("Prune")
         self.assertRow(1, [0.4706, 0.2941, 0, 0.1176, 0.1176], places=4)
+
+
+class Damage(MayaTest):
+    def open_with_the_fourth_joint_moving_ten(self):
+        joints = "ABCDE"
+        weights = [[0.3, 0.25, 0.25, 0.101, 0.099], [0.3, 0.25, 0.25, 0.099, 0.101]]
+        scene = strip_scene([dict(zip(joints, each)) for each in weights] * 2, joints=joints, columns=2)
+        scene.node("animCurveTL", "slide", '-s 2 ".ktv[0:1]" 1 0 5 10')
+        scene.connect("slide.o", "D.tz")
+        self.open(scene)
+
+    def test_a_frame_range_is_measured_and_leaves_the_time_and_the_scene(self):
+        self.open_with_the_fourth_joint_moving_ten()
+        cmds.currentTime(2)
+        before = state(), cmds.ls(), cmds.getAttr("D.translateZ")
+        outcome = run("Prune", frameRange=(1, 5), fit=True, dryRun=True)
+        self.assertEqual((state(), cmds.ls(), cmds.getAttr("D.translateZ")), before)
+        self.assertEqual(cmds.currentTime(query=True), 2)
+
+        plain, fitted = (outcome["skins"][0][key] for key in ("plain_damage", "damage"))
+        self.assertEqual(outcome["poses"]["source"], "frames 1 to 5")
+        self.assertEqual((plain["worst"]["point"], plain["worst"]["pose"]), (1, "frame 5"))
+        self.assertAlmostEqual(plain["worst"]["distance"], 0.99)
+        self.assertAlmostEqual(plain["worst_step"]["distance"], 1.101, places=3)
+        self.assertLess(fitted["worst_step"]["distance"], 0.5)
+
+    def test_the_worst_vertices_can_be_selected(self):
+        self.open_with_the_fourth_joint_moving_ten()
+        cmds.select(run("Prune", frameRange=(5, 5))["selection"])
+        names = cmds.ls(selection=True, flatten=True)
+        self.assertEqual([name.partition(".")[2] for name in names], ["vtx[1]", "vtx[3]"])
+
+    def test_without_a_frame_range_the_animation_is_not_used(self):
+        self.open_with_the_fourth_joint_moving_ten()
+        self.assertEqual(run("Prune")["poses"]["kind"], "range-of-motion")
+
+    def test_a_backward_frame_range_is_refused(self):
+        self.open_with_the_fourth_joint_moving_ten()
+        self.assertRefused("can't run from 5 to 1", "Prune", frameRange=(5, 1))
 
 
 class Locks(MayaTest):

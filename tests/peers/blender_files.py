@@ -2,6 +2,7 @@
 
 blender_files.py read RESULT.json FILE...   what Blender finds in each file
 blender_files.py prune CAP FILE OUT         its own import, limit and export
+blender_files.py damage RESULT.json FILE OUT  how far each skin of OUT is from FILE's, in metres
 """
 
 import hashlib
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 
 def is_fbx(path: str) -> bool:
@@ -91,11 +93,41 @@ def prune(cap: int, path: str, output: str) -> None:
         bpy.ops.export_scene.gltf(filepath=output)
 
 
+def deformed(path: str) -> dict[str, tuple[Any, Any]]:
+    """For each skinned object: its points in every frame of the animation, and its edges."""
+    load(path)
+    first, last = (round(frame) for frame in bpy.data.actions[0].frame_range)
+    frames: dict[str, list[Any]] = {each.name: [] for each in skinned_objects()}
+    for frame in range(first, last + 1):
+        bpy.context.scene.frame_set(frame)
+        for each in skinned_objects():
+            posed = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            frames[each.name].append([(posed.matrix_world @ at.co)[:] for at in posed.data.vertices])
+    return {
+        each.name: (np.array(frames[each.name]), np.array([e.vertices for e in each.data.edges]))
+        for each in skinned_objects()
+    }
+
+
+def damage(path: str, output: str) -> dict[str, list[float]]:
+    """For each skinned object: the worst move, the root of the summed mean squares, the worst step."""
+    before, after = deformed(path), deformed(output)
+    figures = {}
+    for name, (points, edges) in before.items():
+        shifts = after[name][0] - points
+        moves = np.linalg.norm(shifts, axis=2)
+        steps = np.linalg.norm(shifts[:, edges[:, 0]] - shifts[:, edges[:, 1]], axis=2)
+        figures[name] = [moves.max(), np.sqrt((moves**2).mean(axis=0).sum()), steps.max()]
+    return figures
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["read", result, *paths]:
             Path(result).write_text(json.dumps([read(path) for path in paths]))
         case ["prune", cap, path, output]:
             prune(int(cap), path, output)
+        case ["damage", result, path, output]:
+            Path(result).write_text(json.dumps(damage(path, output)))
         case _:
             sys.exit(__doc__)

@@ -105,12 +105,15 @@ struct InBlender {
     rows: Vec<Row>,
 }
 
-fn blender_reads(files: &[PathBuf], scratch: &Path) -> Vec<Option<InBlender>> {
+fn blender<T: DeserializeOwned>(job: &str, files: &[PathBuf], scratch: &Path) -> T {
     let python = std::env::var_os("SKINSMITH_PEER_PYTHON").expect("SKINSMITH_PEER_PYTHON is set");
-    let (script, result) =
-        (repository().join("tests/peers/blender_files.py"), scratch.join("read"));
-    run(Command::new(python).arg(script).arg("read").arg(&result).args(files));
+    let (script, result) = (repository().join("tests/peers/blender_files.py"), scratch.join(job));
+    run(Command::new(python).arg(script).arg(job).arg(&result).args(files));
     parse(&fs::read(result).unwrap())
+}
+
+fn blender_reads(files: &[PathBuf], scratch: &Path) -> Vec<Option<InBlender>> {
+    blender("read", files, scratch)
 }
 
 fn our_rows(path: &Path) -> Vec<Row> {
@@ -170,5 +173,38 @@ fn assert_is_pruned_from(is: &Row, was: &Row) {
     assert!(is.len() <= 2 && is.is_empty() == was.is_empty(), "{was:?} became {is:?}");
     for (joint, weight) in is {
         assert!((weight - was[joint] / kept).abs() < 1e-5, "{was:?} became {is:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus and Blender"]
+fn the_reported_damage_is_what_blender_measures_between_input_and_output() {
+    let folder = tempfile::tempdir().unwrap();
+    for (input, flags) in [
+        ("fixtures/humanoid.fbx", "--max-influences 2"),
+        ("fixtures/humanoid.fbx", "--max-influences 2 --fit"),
+        (
+            "../shared/corpus/fbx/ufbx_maya_kenney_character_7700_binary.fbx",
+            "--max-influences 2 --fit",
+        ),
+    ] {
+        let files = [repository().join(input), folder.path().join("out.fbx")];
+        let mut command = Command::new(env!("CARGO_BIN_EXE_skinsmith"));
+        command.args(["prune", "--format", "json"]).args(flags.split(' '));
+        let outcome: serde_json::Value =
+            parse(&run(command.arg(&files[0]).arg("-o").arg(&files[1])));
+        let measured: BTreeMap<String, [f64; 3]> = blender("damage", &files, folder.path());
+        assert_eq!(outcome["unit"], "cm");
+
+        let skin = &outcome["skins"][0];
+        let number = |pointer: &str| skin.pointer(pointer).unwrap().as_f64().unwrap();
+        let ours = [
+            number("/damage/worst/distance"),
+            number("/damage/rms") * number("/changed").sqrt(),
+            number("/damage/worst_step/distance"),
+        ];
+        for (ours, metres) in ours.into_iter().zip(measured[skin["shape"].as_str().unwrap()]) {
+            approx::assert_relative_eq!(ours, metres * 100.0, max_relative = 1e-4);
+        }
     }
 }

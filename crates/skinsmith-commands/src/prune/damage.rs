@@ -8,6 +8,8 @@ use skinsmith_core::{Character, Edit, Known, Pose, Skin};
 /// The worst points are the few that move at least this share of the furthest.
 pub(super) const WORST_SHARE: f64 = 0.5;
 const MOST_WORST_POINTS: usize = 50;
+/// In centimetres. A smaller move is the rounding of the joints' matrices.
+const NOTICEABLE: f64 = 1e-5;
 
 /// How far a skin moves from where it was. Lengths are in the scene's unit.
 #[derive(Clone, Debug, Serialize)]
@@ -17,7 +19,7 @@ pub struct DamageReport {
     pub rms: f64,
     /// `None` for a shape with no faces.
     pub worst_step: Option<WorstStep>,
-    /// Ascending.
+    /// Ascending. Empty when nothing moves by more than rounding.
     pub worst_points: Vec<u32>,
     /// `worst_points` as Maya selects them. Empty if the shape's numbers are not the cluster's.
     pub selection: Vec<String>,
@@ -52,7 +54,8 @@ impl DamageReport {
         let length = |centimetres: f64| centimetres / character.centimetres_per_unit;
         let name = |pose: usize| poses.get(pose).map(|pose| pose.name.clone()).unwrap_or_default();
         let worst = measured.worst;
-        let points = measured.worst_points(worst.distance * WORST_SHARE, MOST_WORST_POINTS);
+        let least = NOTICEABLE.max(worst.distance * WORST_SHARE);
+        let points = measured.worst_points(least, MOST_WORST_POINTS);
         let worst_points: Vec<u32> = points.into_iter().map(|point| point.0).collect();
         let selectable = if skin.renumbered_by.is_some() { &[] } else { &worst_points[..] };
         let kind = ComponentKind::point_of(skin.geometry);

@@ -83,6 +83,9 @@ impl PruneOutcome {
         skin: &SkinPrune,
         damage: &DamageReport,
     ) -> fmt::Result {
+        if skin.plain_damage.iter().chain([damage]).all(|it| it.worst_points.is_empty()) {
+            return writeln!(out, "  It doesn't move in these poses.");
+        }
         let figure = |pick: fn(&DamageReport) -> Option<f64>| {
             let own = self.length(pick(damage).unwrap_or_default());
             match skin.plain_damage.as_ref().and_then(pick) {

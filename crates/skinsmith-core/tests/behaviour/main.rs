@@ -1,7 +1,11 @@
 //! The core's operations and checks, on characters built in memory.
 
+mod damage;
+mod fit;
 mod mesh_checks;
 mod mirror;
+mod motion;
+mod posing;
 mod prune;
 mod skeleton_checks;
 mod support;

@@ -19,7 +19,7 @@ const RANDOM_DEGREES: f64 = 30.0;
 type Column = (&'static str, fn(&Score) -> Gains);
 
 pub fn print_quality(trial: Trial) -> Result<()> {
-    let scores = quality::scores(trial)?;
+    let mut scores = quality::scores(trial)?;
     let columns: [Column; 3] = [
         ("Unseen frames", |score| score.unseen_frames),
         ("Random poses", |score| score.random_poses),
@@ -43,12 +43,14 @@ pub fn print_quality(trial: Trial) -> Result<()> {
     println!("|---|--:|---|---|---|");
     scores.chunks(1).for_each(|one| print_row(one[0].name, one));
     print_row("Geometric mean", &scores);
+    // One clip that a fit can match almost exactly would carry the mean.
+    scores.sort_by(|a, b| b.unseen_frames.rms.total_cmp(&a.unseen_frames.rms));
+    print_row("The same without the best", &scores[1..]);
     Ok(())
 }
 
 fn request<'a>(skin: &'a Skin, rig: &'a Rig, tolerances: &'a Tolerances) -> Prune<'a> {
-    let (points, max_influences) = (None, CAP);
-    Prune { skin, rig, points, max_influences, min_weight: 0.0, ignore_locks: false, tolerances }
+    Prune::cap_only(skin, rig, CAP, false, tolerances)
 }
 
 fn random_poses(rig: &Rig, count: usize, seed: u64) -> Vec<Pose> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use skinsmith_core::fit::fit;
+use skinsmith_core::motion::retarget;
 use skinsmith_core::prune::{Prune, Pruned};
 use skinsmith_core::rig::Rig;
 use skinsmith_core::skinning::{blend, skinning_matrices};
@@ -16,15 +17,16 @@ use skinsmith_io::Document;
 use super::{random_poses, request};
 use crate::fixtures::figure::known;
 
-/// Every character of the corpus with a clip and 14 joints or more, and whether its weights must be
-/// smoothed first to have many rows over the cap.
-const CHARACTERS: [(&str, bool); 6] = [
-    ("fbx/dembones_Decomposition_20.fbx", false),
-    ("fbx/assimp_animation_with_skeleton.fbx", false),
-    ("fbx/ufbx_maya_kenney_character_7700_binary.fbx", true),
-    ("gltf/CesiumMan.glb", true),
-    ("gltf/Fox/Fox.gltf", true),
-    ("gltf/Penguin/penguin.gltf", true),
+/// Every FBX and glTF character of the corpus with a clip and 14 joints or more: its file, the file
+/// with its clip if that is another, and whether it must be smoothed to have many rows over the cap.
+const CHARACTERS: [(&str, Option<&str>, bool); 7] = [
+    ("fbx/dembones_Decomposition_20.fbx", None, false),
+    ("fbx/assimp_animation_with_skeleton.fbx", None, false),
+    ("fbx/ufbx_maya_kenney_character_7700_binary.fbx", None, true),
+    ("fbx/ozz_arnaud.fbx", Some("fbx/ozz_walk.fbx"), true),
+    ("gltf/CesiumMan.glb", None, true),
+    ("gltf/Fox/Fox.gltf", None, true),
+    ("gltf/Penguin/penguin.gltf", None, true),
 ];
 const SMOOTHING_PASSES: usize = 6;
 const SMOOTHED_INFLUENCES: usize = 8;
@@ -61,17 +63,22 @@ pub struct Score {
 }
 
 pub fn scores(trial: Trial) -> Result<Vec<Score>> {
-    CHARACTERS.iter().map(|&(name, smooth)| score(name, smooth, trial)).collect()
+    CHARACTERS.iter().map(|&(name, clip, smooth)| score(name, clip, smooth, trial)).collect()
 }
 
 pub fn geometric_mean(scores: &[Score], pick: impl Fn(&Score) -> f64) -> f64 {
     (scores.iter().map(|score| pick(score).ln()).sum::<f64>() / scores.len() as f64).exp()
 }
 
-fn score(name: &'static str, smooth: bool, trial: Trial) -> Result<Score> {
-    let path = crate::root().join("../shared/corpus").join(name);
-    let (document, mut character) = Document::open(&path, Data::all())?;
-    let frames = document.poses(&character, MOST_FRAMES)?.context("There is no animation.")?.poses;
+fn score(name: &'static str, clip: Option<&str>, smooth: bool, trial: Trial) -> Result<Score> {
+    let open =
+        |name| Document::open(&crate::root().join("../shared/corpus").join(name), Data::all());
+    let (mut character, (document, donor)) = (open(name)?.1, open(clip.unwrap_or(name))?);
+    let mut frames = document.poses(&donor, MOST_FRAMES)?.context("There is no animation.")?;
+    if clip.is_some() {
+        frames = retarget(&Rig::new(&character, &[]), &Rig::new(&donor, &[]), &frames)?.poses;
+    }
+    let frames = frames.poses;
     for skin in &mut character.skins {
         skin.weights = smoothed(skin, if smooth { SMOOTHING_PASSES } else { 0 });
     }
