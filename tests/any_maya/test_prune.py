@@ -59,7 +59,9 @@ class Damage(MayaTest):
     def open_with_the_fourth_joint_moving_ten(self):
         joints = "ABCDE"
         weights = [[0.3, 0.25, 0.25, 0.101, 0.099], [0.3, 0.25, 0.25, 0.099, 0.101]]
-        scene = strip_scene([dict(zip(joints, each)) for each in weights] * 2, joints=joints, columns=2)
+        scene = strip_scene(
+            [dict(zip(joints, each)) for each in weights] * 2, joints=joints, columns=2
+        )
         scene.node("animCurveTL", "slide", '-s 2 ".ktv[0:1]" 1 0 5 10')
         scene.connect("slide.o", "D.tz")
         self.open(scene)

@@ -102,7 +102,9 @@ def deformed(path: str) -> dict[str, tuple[Any, Any]]:
         bpy.context.scene.frame_set(frame)
         for each in skinned_objects():
             posed = each.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            frames[each.name].append([(posed.matrix_world @ at.co)[:] for at in posed.data.vertices])
+            frames[each.name].append(
+                [(posed.matrix_world @ at.co)[:] for at in posed.data.vertices]
+            )
     return {
         each.name: (np.array(frames[each.name]), np.array([e.vertices for e in each.data.edges]))
         for each in skinned_objects()

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::blocks::{BLOCK, in_blocks};
+use crate::blocks::{BLOCK, find_all, in_blocks};
 use crate::{
     Edit, InfluenceIndex, Known, Mesh, PointIndex, Pose, Position, Row, Skeleton, Skin, Unknown,
     skinning,
@@ -216,21 +216,25 @@ fn add_carried(
 struct Edges<'a> {
     mesh: &'a Mesh,
     slots: Vec<u32>,
+    /// The faces that have a changed point.
+    faces: Vec<u32>,
 }
 
 impl<'a> Edges<'a> {
     fn new(mesh: &'a Mesh, skin: &Skin, changed: &[PointIndex]) -> Option<Self> {
         let mut slots = vec![changed.len() as u32; skin.weights.len()];
         changed.iter().zip(0..).for_each(|(point, slot)| slots[point.get()] = slot);
-        (!mesh.corners.is_empty()).then_some(Self { mesh, slots })
+        let is_changed = |&point: &u32| (slots[point as usize] as usize) < changed.len();
+        let faces = find_all(mesh.face_count(), |face| mesh.face(face).iter().any(is_changed));
+        (!faces.is_empty()).then_some(Self { mesh, slots, faces })
     }
 
     fn worst(&self, shifts: &[Shifts], first_pose: usize) -> Worst<[PointIndex; 2]> {
         let shift = |point: u32| &shifts[self.slots[point as usize] as usize];
-        let in_faces = |faces: Range<usize>| {
+        let in_faces = |span: Range<usize>| {
             let mut worst = Worst::default();
             let mut threshold = -1.0;
-            for face in faces.map(|face| self.mesh.face(face)) {
+            for face in self.faces[span].iter().map(|&face| self.mesh.face(face as usize)) {
                 let Some(mut from) = face.last().copied() else { continue };
                 for &to in face {
                     let (a, b) = (shift(from), shift(to));
@@ -247,7 +251,7 @@ impl<'a> Edges<'a> {
             }
             worst
         };
-        let blocks = in_blocks(self.mesh.face_count(), in_faces);
+        let blocks = in_blocks(self.faces.len(), in_faces);
         blocks.into_iter().fold(Worst::default(), Worst::or_worse)
     }
 }

@@ -16,11 +16,7 @@ use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope, Selec
 pub use damage::DamageReport;
 use damage::{WORST_SHARE, unit_name};
 pub use poses::{Donor, PoseSource};
-use poses::{MOST_POSES, PosesUsed};
-
-/// Changed points times poses. Beyond it the report would take longer than the prune.
-const POINT_POSE_BUDGET: usize = 1_000_000;
-const FEWEST_POSES: usize = 12;
+use poses::{MOST_POSES, PosesUsed, affordable_poses};
 
 #[derive(Clone, Debug, Default)]
 pub struct PruneOptions {
@@ -186,11 +182,6 @@ pub fn prune_and_keep(
         skipped: coverage.skipped,
     };
     Ok((outcome, character))
-}
-
-/// How many poses of a file's animation a report that no one asked for may take.
-fn affordable_poses(changed_points: usize) -> usize {
-    (POINT_POSE_BUDGET / changed_points.max(1)).clamp(FEWEST_POSES, MOST_POSES)
 }
 
 fn worst_of_all(skins: &[SkinPrune]) -> Vec<String> {

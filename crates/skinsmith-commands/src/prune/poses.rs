@@ -11,6 +11,15 @@ use crate::{Error, FrameRange, Host};
 /// The most poses that are taken from an animation.
 pub(super) const MOST_POSES: usize = 120;
 
+/// How many poses of its file's animation a plain prune takes. With more, the report would take
+/// longer than the prune.
+pub(super) fn affordable_poses(changed_points: usize) -> usize {
+    const ALWAYS: usize = 12;
+    /// Points times poses that cost about as much as starting the program.
+    const FREE: usize = 100_000;
+    (ALWAYS + FREE / changed_points.max(1)).min(MOST_POSES / 2)
+}
+
 #[derive(Clone, Debug, Default)]
 pub enum PoseSource {
     /// The file's animation if it bends the skin, and otherwise the range of motion.
