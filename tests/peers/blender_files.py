@@ -112,7 +112,7 @@ def deformed(path: str) -> dict[str, tuple[Any, Any]]:
 
 
 def damage(path: str, output: str) -> dict[str, list[float]]:
-    """For each skinned object: the worst move, the root of the summed mean squares, the worst step."""
+    """For each skinned object: the worst move, the root of summed mean squares, the worst step."""
     before, after = deformed(path), deformed(output)
     figures = {}
     for name, (points, edges) in before.items():

@@ -17,7 +17,7 @@ pub(super) fn affordable_poses(changed_points: usize) -> usize {
     const ALWAYS: usize = 12;
     /// Points times poses that cost about as much as starting the program.
     const FREE: usize = 100_000;
-    (ALWAYS + FREE / changed_points.max(1)).min(MOST_POSES / 2)
+    (ALWAYS + FREE / changed_points.max(1)).min(MOST_POSES / 3)
 }
 
 #[derive(Clone, Debug, Default)]
