@@ -106,6 +106,7 @@ pub mod ffi {
     }
 
     struct UiScripts {
+        definitions: String,
         create: String,
         remove: String,
     }
@@ -172,6 +173,7 @@ pub mod ffi {
         fn output(&self, cluster: u32) -> Result<Output>;
         fn influences(&self, cluster: u32) -> Result<Vec<u32>>;
         fn slots(&self, cluster: u32) -> Result<Vec<u32>>;
+        fn stored_slots(&self, cluster: u32, points: &[i32]) -> Result<Vec<i32>>;
         fn members(&self, cluster: u32, index: u32) -> Result<Component>;
         fn aim(&self, cluster: u32, index: u32, part: Part, elements: &[i32]) -> Result<Component>;
         fn get_weights(&self, values: &mut [f64]) -> Result<()>;

@@ -24,9 +24,19 @@ pub fn command_table() -> Vec<ffi::CommandSyntax> {
     COMMANDS.iter().map(command_syntax).collect()
 }
 
+/// `registerUI` takes the names of MEL procedures. They are defined here and not in the scripts
+/// folder, which Maya doesn't search yet when the module has only just been installed.
 pub fn ui_scripts() -> ffi::UiScripts {
-    let call = |function| format!("python(\"import skinsmith.menu; skinsmith.menu.{function}()\")");
-    ffi::UiScripts { create: call("create"), remove: call("remove") }
+    let (create, remove) = ("skinsmithCreateMenu", "skinsmithRemoveMenu");
+    let define = |name, function| {
+        let call = format!("import skinsmith.menu; skinsmith.menu.{function}()");
+        format!("global proc {name}() {{ python(\"{call}\"); }}\n")
+    };
+    ffi::UiScripts {
+        definitions: define(create, "create") + &define(remove, "remove"),
+        create: create.into(),
+        remove: remove.into(),
+    }
 }
 
 pub fn unload() -> maya::Result<()> {

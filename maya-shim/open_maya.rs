@@ -170,6 +170,10 @@ impl Api for OpenMaya {
         Ok(self.0.slots(cluster.0)?)
     }
 
+    fn stored_slots(&self, cluster: Node, points: &[i32]) -> Result<Vec<i32>> {
+        Ok(self.0.stored_slots(cluster.0, points)?)
+    }
+
     fn members(&self, cluster: Node, index: u32) -> Result<Component> {
         Ok(component(self.0.members(cluster.0, index)?))
     }

@@ -156,6 +156,7 @@ MStatus register_all(MFnPlugin& plugin, std::size_t& registered) {
     }
     if (CHECKED(MGlobal::mayaState(status)) == MGlobal::kInteractive) {
         const UiScripts scripts = ui_scripts();
+        CHECK(MGlobal::executeCommand(to_maya(scripts.definitions)));
         CHECK(plugin.registerUI(to_maya(scripts.create), to_maya(scripts.remove)));
     }
     return MS::kSuccess;

@@ -87,6 +87,7 @@ public:
     Output output(Node cluster) const;
     rust::Vec<Node> influences(Node cluster) const;
     rust::Vec<std::uint32_t> slots(Node cluster) const;
+    rust::Vec<int> stored_slots(Node cluster, rust::Slice<const int> points) const;
     Component members(Node cluster, std::uint32_t index) const;
     Component aim(Node cluster, std::uint32_t index, Part part,
                   rust::Slice<const int> elements) const;

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from maya import cmds
@@ -52,8 +53,13 @@ def _replace_folder(source: Path, target: Path) -> None:
     scratch = Path(tempfile.mkdtemp(dir=str(target.parent)))
     try:
         shutil.copytree(source, scratch / "new")
-        if target.exists():
-            target.rename(scratch / "old")
-        (scratch / "new").rename(target)
+        # Windows can rename a loaded library, but not a folder that holds one.
+        old = [*target.glob("plug-ins/*/*"), target] if target.exists() else []
+        moves = [(path, scratch / str(number)) for number, path in enumerate(old)]
+        with ExitStack() as way_back:
+            for path, new_path in [*moves, (scratch / "new", target)]:
+                path.rename(new_path)
+                way_back.callback(new_path.rename, path)
+            way_back.pop_all()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

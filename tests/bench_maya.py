@@ -1,118 +1,168 @@
 """Measures the commands on the stand-in. Run it with `cargo xtask bench maya`.
 
-Each case runs in a process of its own, so that its peak memory is its own. The peak, and the
-time that is not spent in the stand-in's Python, still include the stand-in's copies of each array.
-"rows MB" is one sparse copy of the selected rows. An edit holds three: read, edited, and for undo.
+Each case is one call of a `skinsmith` function, in a process of its own. The `cmds` figures are
+those of the command inside that call, and the Python ones add the decoding of its result.
+
+Times leave out the stand-in's Python. They and the peaks still include its copies of each array,
+and the cost of reaching it for each call. Arguments choose smaller meshes: `bench_maya.py 1000`.
 """
 
-from __future__ import annotations
-
+import ctypes
+import gc
+import multiprocessing
 import resource
-import subprocess
 import sys
 import time
-from array import array
-from typing import Any, Callable
+from typing import NamedTuple
+from unittest import mock
 
 import maya.standalone
-from maya import cmds
-from stand_in.geometry import Geometry
-from stand_in.selection import Item
-from stand_in.session import Meter, session
 
-POINTS, INFLUENCES, WEIGHTS_PER_ROW = 1_000_000, 500, 8
+maya.standalone.initialize()
+
+from maya import cmds  # noqa: E402 (the module's scripts are on the path only now)
+from stand_in import evaluate  # noqa: E402
+from stand_in.selection import Item  # noqa: E402
+from stand_in.session import Meter, session  # noqa: E402
+from support import large_scene  # noqa: E402
+
+import skinsmith  # noqa: E402
+
+# By the number of points: columns and rows.
+SHEETS = {1_000: (25, 40), 100_000: (125, 800), 1_000_000: (625, 1600)}
+FEW = 1_000
 # An influence index and a double for each weight, and an offset for each row.
-SPARSE_BYTES_PER_ROW = WEIGHTS_PER_ROW * 10 + 4
-# Every row has joint0, and a run of others that moves along the skeleton with the point.
-COMMANDS: dict[str, Callable[[], Any]] = {
-    "transfer": lambda: cmds.skinsmithTransfer(source="joint0", target="joint499", percent=50),
-    "prune": lambda: cmds.skinsmithPrune(maxInfluences=4),
-    "influences": lambda: cmds.skinsmithInfluences(),
+SPARSE_BYTES_PER_ROW = large_scene.WEIGHTS_PER_ROW * 10 + 4
+# Each has the command's name, and a call that says how much it did.
+CASES = {
+    "transfer": ("Transfer", lambda: skinsmith.transfer("root", "spare", percent=50).changed),
+    "prune": ("Prune", lambda: skinsmith.prune(max_influences=4).changed),
+    "prune -fit": ("Prune", lambda: skinsmith.prune(max_influences=4, fit=True).changed),
+    "validate": ("Validate", lambda: len(skinsmith.validate().findings)),
+    "mirror": ("Mirror", lambda: skinsmith.mirror().changed),
+    "fix": ("Fix", lambda: skinsmith.fix().changed),
+    "influences": ("Influences", lambda: len(skinsmith.influences().skins[0].affected)),
+    "influences -namesOnly": ("Influences", lambda: skinsmith.influences(names_only=True).skins),
 }
-COLUMNS = "command|selected|API calls|bulk calls|values read|values written|own ms|peak MB|rows MB"
+ON_A_FEW = ("transfer", "prune", "influences")
 
 
-class PackedRows:
-    """Rows in memory that is all in use from the start, so that the peak is the plug-in's."""
-
-    ROOM = 12
-
-    def __init__(self) -> None:
-        self.counts = array("B", [0]) * POINTS
-        self.slots = array("H", [0]) * (POINTS * self.ROOM)
-        self.values = array("d", [0]) * (POINTS * self.ROOM)
-
-    def get(self, point: int, _default: Any) -> dict[int, float]:
-        span = slice(point * self.ROOM, point * self.ROOM + self.counts[point])
-        return dict(zip(self.slots[span], self.values[span]))
-
-    def __setitem__(self, point: int, row: dict[int, float]) -> None:
-        span = slice(point * self.ROOM, point * self.ROOM + len(row))
-        self.counts[point] = len(row)
-        self.slots[span], self.values[span] = array("H", row), array("d", row.values())
+class Cost(NamedTuple):
+    milliseconds: float
+    megabytes: float
 
 
-def build_scene(selected: int) -> None:
-    scene = session.scene
-    body = scene.create("transform", "body")
-    shape = scene.create("mesh", "bodyShape", body)
-    points = [(float(point % 1000), float(point // 1000), 0.0) for point in range(POINTS)]
-    source = scene.create("polyPlane", "plane")
-    source.stored = Geometry("mesh", (POINTS,), lambda: points)
-    skin: Any = scene.create("skinCluster", "skin")
-    scene.connect(source, "output", skin, "input[0].inputGeometry")
-    scene.connect(skin, "outputGeometry[0]", shape, "inMesh")
-    for slot in range(INFLUENCES):
-        joint = scene.create("joint", f"joint{slot}")
-        scene.connect(joint, "worldMatrix[0]", skin, f"matrix[{slot}]")
-        scene.connect(joint, "lockInfluenceWeights", skin, f"lockWeights[{slot}]")
-        skin.create_elements(f"bindPreMatrix[{slot}]")
-    skin.rows = PackedRows()
-    weights = [
-        share / sum(range(1, WEIGHTS_PER_ROW + 1)) for share in range(1, WEIGHTS_PER_ROW + 1)
-    ]
-    for point in range(selected):
-        first = 1 + point * (INFLUENCES - WEIGHTS_PER_ROW - 1) // POINTS
-        skin.rows[point] = dict(zip([0, *range(first, first + WEIGHTS_PER_ROW)], weights))
-    session.select([Item(shape, 0, "vtx", tuple((point,) for point in range(selected)))])
+class Measured(NamedTuple):
+    command: Cost
+    function: Cost
+    calls: int
+    bulk_calls: int
+    values_read: int
+    values_written: int
 
 
-def peak_megabytes() -> float:
+def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def measure(name: str, selected: int, action: Callable[[], Any], baseline: float) -> None:
-    meter = session.meter = Meter()
-    started = time.perf_counter()
-    action()
-    own = time.perf_counter() - started - meter.seconds_in_host
+def timed(work, baseline):
+    started, in_host = time.perf_counter(), session.meter.seconds_in_host
+    result = work()
+    seconds = time.perf_counter() - started - (session.meter.seconds_in_host - in_host)
+    return result, Cost(seconds * 1000, peak_megabytes() - baseline)
+
+
+def with_traffic(command, function):
+    meter, session.meter = session.meter, Meter()
     bulk = sum(meter.calls[f"MFnSkinCluster_{verb}Weights"] for verb in ("get", "set"))
-    counts = (selected, sum(meter.calls.values()), bulk, meter.values_read, meter.values_written)
-    sizes = (peak_megabytes() - baseline, selected * SPARSE_BYTES_PER_ROW / 2**20)
-    cells = [name, *(f"{each:,.0f}" for each in (*counts, own * 1000, *sizes))]
-    print(f"| {' | '.join(cells)} |", flush=True)
+    calls = sum(meter.calls.values())
+    return Measured(command, function, calls, bulk, meter.values_read, meter.values_written)
 
 
-def run_case(name: str, selected: int) -> None:
-    maya.standalone.initialize()
+def run_case(case):
+    name, function = f"skinsmith{CASES[case][0]}", CASES[case][1]
+    command, costs, baseline = getattr(cmds, name), [], peak_megabytes()
+
+    def timed_command(*objects, **flags):
+        result, cost = timed(lambda: command(*objects, **flags), baseline)
+        costs.append(cost)
+        return result
+
+    setattr(cmds, name, timed_command)
+    session.meter = Meter()
+    done, cost = timed(function, baseline)
+    assert done, f"{case} had nothing to do"
+    results = {case: with_traffic(costs[0], cost)}
+    if case == "transfer":
+        cost = timed(cmds.undo, baseline)[1]
+        results["undo of the transfer"] = with_traffic(cost, cost)
+    return results
+
+
+def run_cases(cases, shape, selected):
+    session.select([Item(shape, 0, "vtx", tuple((point,) for point in range(selected)))])
+    # Memory that is free but still resident would hide as much of the plug-in's.
+    gc.collect()
+    gc.freeze()
+    ctypes.CDLL(None).malloc_trim(0)
+    results = {}
+    for case in cases:
+        with multiprocessing.get_context("fork").Pool(1) as process:
+            results.update(process.apply(run_case, [case]))
+    gc.unfreeze()
+    return results
+
+
+def print_table(title, columns, rows):
+    print(f"\n## {title}\n\n| Command | {' | '.join(columns)} |\n|---{'|--:' * len(columns)}|")
+    for name, *cells in rows:
+        texts = (cell if isinstance(cell, str) else f"{cell:,.0f}" for cell in cells)
+        print(f"| {name} | {' | '.join(texts)} |", flush=True)
+
+
+def print_results(title, results, selected):
+    rows_megabytes = selected * SPARSE_BYTES_PER_ROW / 2**20
+    columns = ["cmds ms", "Python ms", "cmds peak MB", "Python peak MB", "Beyond the rows, MB"]
+    columns += ["API calls", "Bulk calls", "Values read", "Values written"]
+
+    def cells(each):
+        times, peaks = zip(each.command, each.function)
+        return [*times, *peaks, each.command.megabytes - rows_megabytes, *each[2:]]
+
+    title += f" (one sparse copy of the rows is {rows_megabytes:.0f} MB)"
+    print_table(title, columns, [[name, *cells(each)] for name, each in results.items()])
+
+
+def print_growth(small, large, results):
+    def growth(name):
+        figures = [
+            [*each.command, *each.function, each.calls]
+            for each in (results[small][name], results[large][name])
+        ]
+        return [f"{after / before:.1f}x" if before else "" for before, after in zip(*figures)]
+
+    columns = ["cmds time", "cmds peak", "Python time", "Python peak", "API calls"]
+    title = f"Growth from {small:,} to {large:,} points"
+    print_table(title, columns, [[name, *growth(name)] for name in results[large]])
+
+
+def main(sizes):
+    print(f"{large_scene.INFLUENCES} influences, {large_scene.WEIGHTS_PER_ROW} weights a row.")
     cmds.loadPlugin("skinsmith")
-    build_scene(selected)
-    baseline = peak_megabytes()
-    measure(name, selected, COMMANDS[name], baseline)
-    if name == "transfer":
-        measure("undo of it", selected, cmds.undo, baseline)
-
-
-def main() -> None:
-    print(f"A mesh of {POINTS:,} points, {INFLUENCES} influences, {WEIGHTS_PER_ROW} weights a row.")
-    print(f"\n| {COLUMNS.replace('|', ' | ')} |\n{'|---' * len(COLUMNS.split('|'))}|", flush=True)
-    for name in COMMANDS:
-        for selected in (1_000, POINTS):
-            subprocess.run([sys.executable, __file__, name, str(selected)], check=True)
+    results = {}
+    for size in sizes:
+        cmds.file(new=True, force=True)
+        shape = large_scene.build(*SHEETS[size])
+        results[size] = run_cases(CASES, shape, size)
+        print_results(f"{size:,} points, all selected", results[size], size)
+    print_results(f"{FEW:,} points selected of {size:,}", run_cases(ON_A_FEW, shape, FEW), FEW)
+    if len(sizes) > 1:
+        print_growth(*sizes[-2:], results)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        run_case(sys.argv[1], int(sys.argv[2]))
-    else:
-        main()
+    # The joints are in their bind pose and the coordinates are whole, so neither step moves a
+    # point, and their copies would count as the plug-in's memory.
+    unmoved = dict.fromkeys(["_skinned", "_as_floats"], lambda *arguments: arguments[-1])
+    with mock.patch.multiple(evaluate, **unmoved):
+        main([int(size) for size in sys.argv[1:]] or list(SHEETS))

@@ -1,7 +1,7 @@
 """skinsmithValidate and skinsmithInfluences."""
 
 from support.case import MayaTest, cmds, findings, run, strip_scene
-from support.scene_file import SceneFile
+from support.scene_file import SceneFile, translation
 
 
 class Influences(MayaTest):
@@ -51,6 +51,18 @@ class Validate(MayaTest):
         self.assertEqual(found["output-matches-base"]["count"], 8)
         cmds.setAttr("B.rotateZ", 30)
         self.assertEqual(findings()["joint-rotation"]["nodes"], ["B"])
+
+    def test_a_stale_dag_pose_is_ignored(self):
+        scene = strip_scene({"A": 1.0})
+        stale = translation((0, 1, 0))
+        scene.node("dagPose", "bindPose1", f'".wm[0]" {stale}', '".bp" yes')
+        scene.connect("A.msg", "bindPose1.m[0]")
+        scene.connect("bindPose1.msg", "skin.bp")
+        self.open(scene)
+        self.assertEqual(findings(only="bind-pose"), {})
+        # The joint now agrees with the dagPose, but not with the cluster.
+        cmds.setAttr("A.translateY", 1)
+        self.assertEqual(findings(only="bind-pose")["bind-pose"]["nodes"], ["A"])
 
     def test_edges_have_maya_s_own_ids(self):
         scene = SceneFile()

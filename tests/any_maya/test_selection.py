@@ -101,6 +101,17 @@ class SoftSelection(MayaTest):
         self.assertRow(1, [0, 0.3, 0.6, 0.1])
         self.assertRow(2, [0.3, 0.3, 0.3, 0.1], places=6)
 
+    def test_a_global_falloff_may_reach_a_mesh_that_has_no_skin(self):
+        scene = strip_scene({"A": 1.0})
+        scene.strip("prop", 2, left=-1.5)
+        scene.connect("propShapeOrig.o", "propShape.i")
+        self.open(scene)
+        cmds.softSelect(softSelectEnabled=True, softSelectDistance=2, softSelectFalloff=2)
+        cmds.select("body.vtx[0]")
+        self.assertChanges([0, 1], "Transfer", **MOVE)
+        cmds.select("prop.vtx[0]")
+        self.assertRefused("propShape has no skin", "Transfer", **MOVE)
+
     def test_named_components_have_no_falloff(self):
         self.assertChanges([3], "Transfer", "body.vtx[3]", **MOVE)
 

@@ -1,19 +1,49 @@
 """Undo and redo restore the same bits."""
 
-from support.case import MayaTest, cmds, row, run, state, strip_scene
+from support.case import MayaTest, cmds, findings, row, run, state, strip_scene
+from support.lopsided import lopsided_scene
+
+
+def state_and_joints():
+    names = ("side", "type", "otherType", "jointOrient")
+    joints = cmds.ls(type="joint")
+    return state(), {joint: [cmds.getAttr(f"{joint}.{name}") for name in names] for joint in joints}
 
 
 class Undo(MayaTest):
     def check_round_trips(self, command, **flags):
-        before = state()
+        before = state_and_joints()
         run(command, **flags)
-        after = state()
+        after = state_and_joints()
         self.assertNotEqual(after, before)
         for _ in range(2):
             cmds.undo()
-            self.assertEqual(state(), before)
+            self.assertEqual(state_and_joints(), before)
             cmds.redo()
-            self.assertEqual(state(), after)
+            self.assertEqual(state_and_joints(), after)
+
+    def test_a_mirror_from_either_side(self):
+        for side in ("left", "right"):
+            with self.subTest(side=side):
+                self.open(lopsided_scene())
+                self.check_round_trips("Mirror", fromSide=side)
+
+    def test_each_kind_of_fix_alone_and_all_together(self):
+        weights = [dict.fromkeys("ABCDE", 0.2), {"A": 0.7, "B": 0.1}, {}, {"A": 0.9, 9: 0.1}]
+        scene = strip_scene(weights + [{"A": 1.0}] * 4, joints="ABCDE")
+        scene.joint("stub", (0, 1, 0), '".jo" -type "double3" 10.1 20 -3', parent="A")
+        checks = ["joint-labels", "stub-orient", "invalid-weights"]
+        checks += ["max-influences", "weight-sums", "unweighted-vertices"]
+        for only in [*([check] for check in checks), checks]:
+            with self.subTest(only=only):
+                self.open(scene)
+                self.assertEqual(set(findings(only=only)), set(only))
+                self.check_round_trips("Fix", only=only)
+                self.assertEqual(findings(only=only), {})
+
+    def test_a_fix_of_symmetry(self):
+        self.open(lopsided_scene())
+        self.check_round_trips("Fix", only="weight-symmetry")
 
     def test_a_row_that_misses_1_comes_back_under_each_normalisation_mode(self):
         for mode in range(3):

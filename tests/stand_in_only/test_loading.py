@@ -59,12 +59,10 @@ class Loading(StandInTest):
         self.assertGreater(refusals, calls / 2)
 
     def test_the_menu_is_built_only_in_an_interactive_session(self):
-        call = 'python("import skinsmith.menu; skinsmith.menu.{}()")'.format
-        for interactive, expected in ((False, []), (True, [call("create"), call("remove")])):
+        both = ["skinsmithCreateMenu", "skinsmithRemoveMenu"]
+        for interactive, expected in ((False, []), (True, both)):
             session.interactive = interactive
             session.mel_log.clear()
             cmds.loadPlugin("skinsmith")
             cmds.unloadPlugin("skinsmith")
-            self.assertEqual(
-                [each for each in session.mel_log if "skinsmith.menu" in each], expected
-            )
+            self.assertEqual([each for each in session.mel_log if each in both], expected)

@@ -30,6 +30,29 @@ class Traffic(StandInTest):
             counts.append(sum(session.meter.calls.values()))
         self.assertEqual(counts[0], counts[1])
 
+    def test_names_need_no_matrices_and_a_control_rig_is_never_evaluated(self):
+        def values_read(spare_joints, command, **flags):
+            scene = strip_scene({"A": 0.5, "B": 0.5})
+            for number in range(spare_joints):
+                scene.joint(f"control{number}")
+            self.open(scene)
+            arm()
+            run(command, **flags)
+            return [session.meter.calls[f"MPlug_as{kind}"] for kind in ("MObject", "Double")]
+
+        # The input, the output, and the shape's two matrices.
+        self.assertEqual(values_read(9, "Influences"), [4, 0])
+        self.assertEqual(values_read(9, "Transfer", source="A", target="X"), [4, 0])
+        flags = {"maxInfluences": 1, "frameRange": (1, 3)}
+        self.assertEqual(values_read(9, "Prune", **flags), values_read(0, "Prune", **flags))
+
+    def test_only_validate_reads_edges(self):
+        for command, edges in (("Prune", 0), ("Fix", 0), ("Validate", 10)):
+            self.open(strip_scene(dict.fromkeys("ABCDE", 0.2), joints="ABCDE"))
+            arm()
+            run(command)
+            self.assertEqual(session.meter.calls["MFnMesh_getEdgeVertices"], edges, command)
+
     def test_validate_creates_no_array_element(self):
         scene = strip_scene([{"A": 1.0}] * 5)
         scene.statements = [each for each in scene.statements if ".pm[1]" not in each]

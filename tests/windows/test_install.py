@@ -1,4 +1,4 @@
-"""Dropping the installer on the viewport of a Maya that has never had the module."""
+"""The packaged module, outside the checkout, in a Maya that has never had it."""
 
 import json
 import os
@@ -8,6 +8,8 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+
+from support.case import strip_scene
 
 BUILT = Path(os.environ["STAND_IN_LIBRARY"]).parent
 MAYA = """
@@ -30,6 +32,24 @@ print(json.dumps({
     "autoload": cmds.pluginInfo("skinsmith", query=True, autoload=True),
 }))
 """
+PIPELINE = """
+import json, sys
+import maya.standalone
+maya.standalone.initialize()
+from maya import cmds, mel
+from stand_in.session import session
+import skinsmith
+session.interactive = True
+cmds.file(sys.argv[1], open=True, force=True)
+changed = skinsmith.transfer("A", "X").changed
+mel.eval("skinsmithTransferWindow")
+print(json.dumps({
+    "changed": changed,
+    "window": cmds.workspaceControl(skinsmith.windows.TransferWindow.name, exists=True),
+    "script": skinsmith.__file__,
+    "library": cmds.pluginInfo("skinsmith", query=True, path=True),
+}))
+"""
 
 
 class Install(unittest.TestCase):
@@ -43,10 +63,22 @@ class Install(unittest.TestCase):
         shutil.copy(BUILT / "skinsmith.mod", self.home / name)
         return self.home / name / "skinsmith"
 
-    def start_maya(self, *dropped):
+    def start_maya(self, *dropped, script=MAYA):
         places = {"MAYA_APP_DIR": str(self.home / "maya"), "MAYA_MODULE_PATH": str(self.modules)}
-        command = [sys.executable, "-c", MAYA, *map(str, dropped)]
-        return json.loads(subprocess.check_output(command, env={**os.environ, **places}))
+        command = [sys.executable, "-c", script, *map(str, dropped)]
+        environment = {**os.environ, **places}
+        return json.loads(subprocess.check_output(command, env=environment, cwd=self.home))
+
+    def test_a_package_on_the_module_path_works_from_wherever_it_is(self):
+        module = self.download("studio tools")
+        self.modules = module.parent
+        scene = self.home / "scene.ma"
+        scene.write_text(strip_scene({"A": 1.0}).text(), encoding="utf-8")
+        found = self.start_maya(scene, script=PIPELINE)
+        self.assertEqual(found["changed"], 8)
+        self.assertTrue(found["window"])
+        self.assertEqual(Path(found["script"]), module / "scripts/skinsmith/__init__.py")
+        self.assertEqual(Path(found["library"]), module / "plug-ins/0-linux/skinsmith.so")
 
     def test_one_drop_gives_the_menu_now_and_after_the_download_is_gone(self):
         download = self.download("first")

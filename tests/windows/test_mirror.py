@@ -42,6 +42,6 @@ class Mirroring(WindowTest):
         self.click("Run")
         self.assertComplains("satchel")
         self.assertEqual(rows(), self.before)
-        self.click("Keep Unpaired")
+        self.click("KeepUnpaired")
         self.click("Run")
         self.assertRow(0, [0.25, 0.75, 0])

@@ -33,6 +33,16 @@ pub trait Host {
     /// a skin may be left for `load`.
     fn outline(&mut self) -> Result<Character, HostError>;
 
+    /// Stands for `outline` where names, hierarchy and locks are enough. The joints' matrices,
+    /// channels and labels, and the influences' bind matrices, may be left for `load_joints`.
+    fn names(&mut self) -> Result<Character, HostError> {
+        self.outline()
+    }
+
+    fn load_joints(&mut self, _character: &mut Character) -> Result<(), HostError> {
+        Ok(())
+    }
+
     /// What the user selected, or gave as objects: one entry for each cluster on each shape.
     /// `None` when there is nothing of the kind, so that the command covers the whole scene.
     /// Soft selection and symmetry are included only if `rich`.

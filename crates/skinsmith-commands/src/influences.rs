@@ -52,7 +52,7 @@ pub fn influence_names(host: &mut impl Host, scope: &Scope) -> Result<Influences
 }
 
 fn list(host: &mut impl Host, scope: &Scope, weigh: bool) -> Result<InfluencesOutcome, Error> {
-    let mut character = host.outline()?;
+    let mut character = host.names()?;
     let mut coverage = scope.cover_some(host, &character, false)?;
     scope.pick_vertices(&character, &mut coverage.parts)?;
     let mut skins = Vec::new();

@@ -68,7 +68,7 @@ struct Joints {
 
 pub fn transfer(host: &mut impl Host, options: &TransferOptions) -> Result<TransferOutcome, Error> {
     let amount = options.check()?;
-    let mut character = host.outline()?;
+    let mut character = host.names()?;
     let mut coverage = options.scope.cover_some(host, &character, true)?;
     if coverage.parts.is_empty() {
         refuse!(
@@ -84,6 +84,9 @@ pub fn transfer(host: &mut impl Host, options: &TransferOptions) -> Result<Trans
         return Err(TransferError::SourceIsTarget(character.skeleton[both].name.clone()).into());
     }
     let any_mirrored = coverage.parts.iter().any(|part| !part.mirrored.is_empty());
+    if any_mirrored || options.distribution == Distribution::Distance {
+        host.load_joints(&mut character)?;
+    }
     let mirrored_joints =
         if any_mirrored { Some(joints.mirrored(&Rig::new(&character, &chosen))?) } else { None };
     let sources =

@@ -26,7 +26,7 @@ pub fn validate_with(
 ) -> Result<(FileReport, Character), Error> {
     let mut character = host.outline()?;
     let chosen = scope.cover(host, &character, false)?.skins();
-    load_with_partners(host, &mut character, &chosen, needed_data(profile))?;
+    load_with_partners(host, &mut character, &chosen, needed_data(profile) | Data::EDGES)?;
     let report = host.compute(|| validate::validate(&character, &chosen, profile));
     Ok((report, character))
 }

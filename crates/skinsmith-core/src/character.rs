@@ -6,13 +6,13 @@ bitflags::bitflags! {
     /// Kinds of data: what a host can supply, what a check needs, and what a command asks for.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Data: u32 {
-        /// [`Skin::weights`] and [`Skin::members`].
+        /// [`Skin::weights`], [`Skin::members`] and [`Skin::layers`].
         const WEIGHTS = 1;
         /// [`Skin::stray_weights`].
         const STRAY_WEIGHTS = 1 << 1;
         /// [`Skin::points`].
         const POINTS = 1 << 2;
-        /// [`Skin::mesh`], its UV sets aside.
+        /// [`Skin::mesh`], its UV sets and edges aside.
         const FACES = 1 << 3;
         /// [`crate::Mesh::uv_sets`].
         const UVS = 1 << 4;
@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const CHANNELS = 1 << 7;
         /// [`Skin::world`] as something that moves the skin. glTF ignores it.
         const GEOMETRY_TRANSFORM = 1 << 8;
+        /// [`crate::Mesh::edges`], which only findings use.
+        const EDGES = 1 << 9;
     }
 }
 

@@ -178,6 +178,8 @@ pub trait Api {
     fn influences(&self, cluster: Node) -> Result<Vec<Node>>;
     /// Each influence's logical index, which plugs use.
     fn slots(&self, cluster: Node) -> Result<Vec<u32>>;
+    /// For each of the points: how many weights it stores, and then their logical indices.
+    fn stored_slots(&self, cluster: Node, points: &[i32]) -> Result<Vec<i32>>;
     fn members(&self, cluster: Node, index: u32) -> Result<Component>;
     /// Chooses the points for the two calls below. Their rows follow the returned component's
     /// order, which need not be the order given.

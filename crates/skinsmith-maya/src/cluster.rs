@@ -1,10 +1,11 @@
 //! Moves rows of weights to and from one skinCluster.
 
-use skinsmith_core::{Edit, Entry, InfluenceIndex, PointIndex, Row, StrayWeight};
+use skinsmith_core::{Edit, InfluenceIndex, PointIndex, Row, StrayWeight, Weights, limits};
 
 use crate::Result;
 use crate::api::{Api, Grid, Node, Output, Plug};
 use crate::progress::{POINTS_PER_UPDATE, Progress};
+use crate::rewrite::{Rewrite, RowRewrite, differ, touched};
 
 /// Maya's arrays are dense, so a chunk is bounded by its values: 8 MB of them.
 const VALUES_PER_CHUNK: usize = 1 << 20;
@@ -12,9 +13,6 @@ const VALUES_PER_CHUNK: usize = 1 << 20;
 const ROWS_PER_CHUNK: usize = 16_384;
 /// How far a weight that is read back may be from the one written.
 const READ_BACK_TOLERANCE: f64 = 1e-6;
-
-/// A point and its weights.
-type PointRow<'a> = (PointIndex, Row<'a>);
 
 #[derive(Clone, Debug)]
 pub struct Cluster {
@@ -44,58 +42,40 @@ impl Cluster {
         Ok(())
     }
 
-    /// Hands `take` the non-zero weights of each of the points, which must ascend, in that order.
-    pub fn read(
-        &self,
-        progress: Progress<'_>,
-        points: &[PointIndex],
-        mut take: impl FnMut(PointIndex, &[Entry]),
-    ) -> Result<()> {
-        let (api, width) = (progress.api, self.influences.len());
-        let (mut dense, mut entries) = (Vec::new(), Vec::new());
-        let label = format!("Reading {}", self.name);
-        progress.in_chunks(&label, points, self.rows_per_chunk(), |chunk| {
-            for batch in chunk.chunks(self.rows_per_call()) {
-                dense.resize(batch.len() * width, 0.0);
-                let order = self.get(api, batch, &mut dense)?;
-                for (&point, row) in batch.iter().zip(order) {
-                    let values = dense[row * width..][..width].iter().enumerate();
-                    let stored = values.filter(|(_, value)| **value != 0.0);
-                    entries.clear();
-                    entries.extend(stored.map(|(at, &value)| (InfluenceIndex::new(at), value)));
-                    take(point, &entries);
-                }
+    /// The rows of the points, which must ascend. The other rows are empty.
+    pub fn read(&self, progress: Progress<'_>, points: &[PointIndex]) -> Result<Weights> {
+        let mut weights = Weights::default();
+        self.visit(progress, points, |point, row| {
+            if weights.entry_count() + row.values.len() > limits::MAX_ENTRIES {
+                let most = limits::MAX_ENTRIES;
+                return Err(format!("{} has over {most} weights.", self.name).into());
             }
+            weights.pad_to(point.get());
+            weights.push_sorted(row);
             Ok(())
-        })
+        })?;
+        weights.pad_to(self.grid.point_count());
+        Ok(weights)
     }
 
     /// The present rows of the points that `edit` covers.
-    pub fn read_rows_of(&self, progress: Progress<'_>, edit: &Edit) -> Result<Edit> {
-        let mut rows = Edit::default();
-        self.read(progress, &points_of(edit), |point, row| rows.push(point, row.iter().copied()))?;
-        Ok(rows)
+    pub fn read_rows_of(&self, progress: Progress<'_>, edit: &Edit) -> Result<Weights> {
+        self.read(progress, &points_of(edit))
     }
 
-    /// Writes the rows of `wanted` that differ from `present`, which has the same points. Each
-    /// call carries only the influences that change in it.
-    pub fn write(&self, progress: Progress<'_>, present: &Edit, wanted: &Edit) -> Result<()> {
-        let mut pairs = present.rows().zip(wanted.rows());
-        let (total, size) = (wanted.len(), self.rows_per_chunk());
+    /// Writes the rows that change. Each call carries only the influences that change in it.
+    pub fn write(&self, progress: Progress<'_>, rewrite: Rewrite<'_>) -> Result<()> {
+        let mut rows = rewrite.rows();
+        let (total, size) = (rewrite.edit.len(), self.rows_per_chunk());
         let label = format!("Writing {}", self.name);
         for start in (0..total).step_by(size) {
             if total > size {
                 progress.update(&label, start, total)?;
             }
-            let changed: Vec<_> = pairs
-                .by_ref()
-                .take(size)
-                .filter(|(old, new)| differences(old.1, new.1).next().is_some())
-                .collect();
+            let changed: Vec<_> =
+                rows.by_ref().take(size).filter(|row| row.changes().next().is_some()).collect();
             for batch in changed.chunks(self.rows_per_call()) {
-                let columns = touched(self.influences.len(), batch.iter().copied());
-                let rows: Vec<PointRow<'_>> = batch.iter().map(|pair| pair.1).collect();
-                self.set(progress.api, &rows, &columns)?;
+                self.set(progress.api, batch)?;
             }
         }
         Ok(())
@@ -103,32 +83,24 @@ impl Cluster {
 
     /// Reads whole rows back, since Maya may also have changed the influences that were not
     /// written.
-    pub fn verify(&self, progress: Progress<'_>, wanted: &Edit) -> Result<()> {
-        let mut expected = wanted.rows();
-        let mut fault = None;
-        let (mut influences, mut values) = (Vec::new(), Vec::new());
-        self.read(progress, &points_of(wanted), |point, entries| {
-            influences.clear();
-            values.clear();
-            for &(influence, value) in entries {
-                influences.push(influence);
-                values.push(value);
+    pub fn verify(&self, progress: Progress<'_>, rewrite: Rewrite<'_>) -> Result<()> {
+        let mut expected = rewrite.rows();
+        self.visit(progress, &points_of(rewrite.edit), |point, found| {
+            let row = expected.next().expect("the points are the edit's");
+            for at in row.influences().chain(found.influences.iter().copied()) {
+                let (written, found) = (row.weight(at), found.weight(at));
+                let is_close = (written - found).abs() <= READ_BACK_TOLERANCE;
+                if differ(written, found) && !is_close {
+                    return Err(format!(
+                        "{} did not keep the weights as written: point {} has {found} in place \
+                         of {written}.",
+                        self.name, point.0
+                    )
+                    .into());
+                }
             }
-            let found = Row { influences: &influences, values: &values };
-            let Some((_, row)) = expected.next() else { return };
-            let pairs = differences(row, found).map(|at| (row.weight(at), found.weight(at)));
-            let close = |pair: &(f64, f64)| (pair.0 - pair.1).abs() <= READ_BACK_TOLERANCE;
-            fault = fault.or(pairs.filter(|pair| !close(pair)).map(|pair| (point, pair)).next());
-        })?;
-        match fault {
-            None => Ok(()),
-            Some((point, (written, found))) => Err(format!(
-                "{} did not keep the weights as written: point {} has {found} in place of \
-                 {written}.",
-                self.name, point.0
-            )
-            .into()),
-        }
+            Ok(())
+        })
     }
 
     /// Weights on logical indices that have no influence. The bulk calls never show them.
@@ -142,11 +114,12 @@ impl Cluster {
         let mut strays = Vec::new();
         let label = format!("Checking {}", self.name);
         progress.in_chunks(&label, &points, POINTS_PER_UPDATE, |chunk| {
+            let mut stored = api.stored_slots(self.node, chunk)?.into_iter();
             for point in chunk.iter().map(|&point| PointIndex(point as u32)) {
-                let row = self.row_plug(point);
-                for slot in api.indices(&row)?.into_iter().map(|slot| slot as u32) {
+                let count = stored.next().unwrap_or(0) as usize;
+                for slot in stored.by_ref().take(count).map(|slot| slot as u32) {
                     if connected.binary_search(&slot).is_err() {
-                        let value = api.number(&row.element(slot))?;
+                        let value = api.number(&self.row_plug(point).element(slot))?;
                         strays.extend((value != 0.0).then_some(StrayWeight { point, slot, value }));
                     }
                 }
@@ -168,6 +141,36 @@ impl Cluster {
             return Ok(None);
         }
         Ok(Some(api.source(&lock)?.map_or(lock, |source| source.node.plug(source.attribute))))
+    }
+
+    /// Hands `take` the non-zero weights of each of the points, which must ascend, in that order.
+    fn visit(
+        &self,
+        progress: Progress<'_>,
+        points: &[PointIndex],
+        mut take: impl FnMut(PointIndex, Row<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (api, width) = (progress.api, self.influences.len());
+        let (mut dense, mut influences, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let label = format!("Reading {}", self.name);
+        progress.in_chunks(&label, points, self.rows_per_chunk(), |chunk| {
+            for batch in chunk.chunks(self.rows_per_call()) {
+                dense.resize(batch.len() * width, 0.0);
+                let order = self.get(api, batch, &mut dense)?;
+                for (&point, row) in batch.iter().zip(order) {
+                    influences.clear();
+                    values.clear();
+                    for (at, &value) in dense[row * width..][..width].iter().enumerate() {
+                        if value != 0.0 {
+                            influences.push(InfluenceIndex::new(at));
+                            values.push(value);
+                        }
+                    }
+                    take(point, Row { influences: &influences, values: &values })?;
+                }
+            }
+            Ok(())
+        })
     }
 
     fn rows_per_chunk(&self) -> usize {
@@ -212,19 +215,19 @@ impl Cluster {
         Ok(vec![0])
     }
 
-    fn set(&self, api: &dyn Api, rows: &[PointRow<'_>], columns: &[InfluenceIndex]) -> Result<()> {
+    fn set(&self, api: &dyn Api, rows: &[RowRewrite<'_>]) -> Result<()> {
+        let columns = touched(self.influences.len(), rows.iter().copied());
         if self.renumbered {
-            let (point, row) = rows[0];
-            let plug =
-                |column: InfluenceIndex| self.row_plug(point).element(self.slots[column.get()]);
+            let row = rows[0];
+            let plug = |at: InfluenceIndex| self.row_plug(row.point).element(self.slots[at.get()]);
             return columns.iter().try_for_each(|&at| api.set_number(&plug(at), row.weight(at)));
         }
-        let order = self.aim(api, &rows.iter().map(|row| row.0).collect::<Vec<_>>())?;
+        let order = self.aim(api, &rows.iter().map(|row| row.point).collect::<Vec<_>>())?;
         let mut dense = vec![0.0; rows.len() * columns.len()];
-        for (&(_, row), position) in rows.iter().zip(order) {
-            for (influence, value) in row.entries() {
+        for (row, position) in rows.iter().zip(order) {
+            for influence in row.influences() {
                 if let Ok(column) = columns.binary_search(&influence) {
-                    dense[position * columns.len() + column] = value;
+                    dense[position * columns.len() + column] = row.weight(influence);
                 }
             }
         }
@@ -240,61 +243,4 @@ pub fn input_of(deformer: Node, index: u32) -> Plug {
 
 fn points_of(edit: &Edit) -> Vec<PointIndex> {
     edit.rows().map(|row| row.0).collect()
-}
-
-/// The influences whose weights are not the same bits in both rows. One may come twice.
-fn differences<'a>(old: Row<'a>, new: Row<'a>) -> impl Iterator<Item = InfluenceIndex> + 'a {
-    let unlike = |row: Row<'a>, other: Row<'a>| {
-        row.entries().filter(move |&(at, value)| {
-            let theirs = other.weight(at);
-            value != theirs && value.to_bits() != theirs.to_bits()
-        })
-    };
-    unlike(old, new).chain(unlike(new, old)).map(|entry| entry.0)
-}
-
-/// The influences that change in any of the pairs of rows, ascending.
-pub fn touched<'a>(
-    influence_count: usize,
-    pairs: impl Iterator<Item = (PointRow<'a>, PointRow<'a>)>,
-) -> Vec<InfluenceIndex> {
-    let mut changes = vec![false; influence_count];
-    for influence in pairs.flat_map(|(old, new)| differences(old.1, new.1)) {
-        changes[influence.get()] = true;
-    }
-    (0..influence_count).filter(|&at| changes[at]).map(InfluenceIndex::new).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use skinsmith_core::Weights;
-
-    use super::*;
-
-    fn touched_between(old: &[(u16, f64)], new: &[(u16, f64)]) -> Vec<u16> {
-        let rows = Weights::from_rows([old, new]);
-        let row = |number| (PointIndex(0), rows.row(PointIndex(number)));
-        touched(8, [(row(0), row(1))].into_iter()).iter().map(|influence| influence.0).collect()
-    }
-
-    #[test]
-    fn a_stored_zero_and_an_unchanged_nan_are_not_written() {
-        let old = [(0, 0.0), (1, f64::NAN), (2, 0.5)];
-        assert_eq!(touched_between(&old, &[(1, f64::NAN), (3, 0.5)]), [2, 3]);
-    }
-
-    #[test]
-    fn touched_influences_are_those_whose_dense_values_differ() {
-        let mut random = fastrand::Rng::with_seed(5);
-        for _ in 0..500 {
-            let mut dense = || -> Vec<f64> { (0..8).map(|_| f64::from(random.u8(0..3))).collect() };
-            let (old, new) = (dense(), dense());
-            let sparse = |row: &[f64]| -> Vec<_> {
-                (0..).zip(row.iter().copied()).filter(|entry| entry.1 != 0.0).collect()
-            };
-            let expected: Vec<u16> =
-                (0..8).filter(|&at| old[at as usize] != new[at as usize]).collect();
-            assert_eq!(touched_between(&sparse(&old), &sparse(&new)), expected);
-        }
-    }
 }

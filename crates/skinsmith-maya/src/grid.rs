@@ -24,6 +24,11 @@ impl Component {
         self.part == Part::Whole || (self.complete && self.elements.is_empty())
     }
 
+    /// Whether soft selection reaches it without any of its elements being selected.
+    pub fn is_only_falloff(&self) -> bool {
+        !self.weights.is_empty() && self.weights.iter().all(|&weight| weight < 1.0)
+    }
+
     /// The indices of one element, and 0 for the axes that the part lacks.
     pub fn element(&self, position: usize) -> [i32; 3] {
         let count = self.element_count();

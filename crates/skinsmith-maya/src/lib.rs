@@ -9,6 +9,7 @@ mod commands;
 mod flags;
 mod grid;
 mod progress;
+mod rewrite;
 mod scene;
 mod threads;
 mod undo;

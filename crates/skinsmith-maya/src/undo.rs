@@ -5,8 +5,9 @@ use std::rc::Rc;
 use skinsmith_core::Edit;
 
 use crate::api::{Api, Plug};
-use crate::cluster::{Cluster, touched};
+use crate::cluster::Cluster;
 use crate::progress::Progress;
+use crate::rewrite::{Rewrite, Unlisted, touched};
 use crate::{Result, catch_panic};
 
 #[derive(Clone, Debug)]
@@ -24,10 +25,11 @@ pub enum Change {
     Remove(Plug),
     /// Makes one.
     Insert(Plug, f64),
-    Rows(Rc<Cluster>, Rc<Edit>),
+    Rows(Rc<Cluster>, Rc<Edit>, Unlisted),
 }
 
-/// The changes that reverse the last ones made. It holds changed rows only, one version of each.
+/// The changes that reverse the last ones made. It holds only the weights that changed, one
+/// version of each.
 pub struct Undo(Vec<Change>);
 
 impl Undo {
@@ -75,7 +77,11 @@ impl Journal<'_> {
     pub fn make(&mut self, change: &Change) -> Result<Change> {
         let api = self.progress.api;
         let inverse = match change {
-            Change::Rows(cluster, rows) => return self.replace_rows(cluster, rows, None),
+            &Change::Rows(ref cluster, ref edit, unlisted) => {
+                cluster.check_unchanged(api)?;
+                let before = &cluster.read_rows_of(self.progress, edit)?;
+                return self.rewrite(cluster, Rewrite { before, edit, unlisted });
+            }
             Change::Set(plug, value) => Change::Set(plug.clone(), value.read_like(api, plug)?),
             Change::Remove(plug) => Change::Insert(plug.clone(), api.number(plug)?),
             Change::Insert(plug, _) => Change::Remove(plug.clone()),
@@ -85,31 +91,32 @@ impl Journal<'_> {
         Ok(inverse)
     }
 
-    /// As [`Self::make`]. `present` saves reading the rows that are to be replaced.
-    pub fn replace_rows(
-        &mut self,
-        cluster: &Rc<Cluster>,
-        wanted: &Edit,
-        present: Option<Edit>,
-    ) -> Result<Change> {
-        cluster.check_unchanged(self.progress.api)?;
-        let present = Rc::new(match present {
-            Some(rows) => rows,
-            None => cluster.read_rows_of(self.progress, wanted)?,
-        });
+    /// As [`Self::make`], for rows that have just been read.
+    pub fn rewrite(&mut self, cluster: &Rc<Cluster>, rewrite: Rewrite<'_>) -> Result<Change> {
         let mut restorations = Vec::new();
-        for (plug, off) in interference(self.progress.api, cluster, &present, wanted)? {
+        for (plug, off) in interference(self.progress.api, cluster, rewrite)? {
             restorations.push(self.make(&Change::Set(plug, off))?);
         }
-        let inverse = Change::Rows(cluster.clone(), present.clone());
-        self.inverses.push(inverse.clone());
-        cluster.write(self.progress, &present, wanted)?;
-        for restoration in restorations.iter().rev() {
-            self.make(restoration)?;
-        }
-        // Only now, in case a restored setting makes Maya rework the rows.
-        cluster.verify(self.progress, wanted)?;
-        Ok(inverse)
+        let place = self.inverses.len();
+        let written = catch_panic(|| {
+            cluster.write(self.progress, rewrite)?;
+            for restoration in restorations.iter().rev() {
+                self.make(restoration)?;
+            }
+            // Only now, in case a restored setting makes Maya rework the rows.
+            cluster.verify(self.progress, rewrite)?;
+            Ok(rewrite.inverse())
+        });
+        let rows = |edit, unlisted| Change::Rows(cluster.clone(), Rc::new(edit), unlisted);
+        let (inverse, outcome) = match written {
+            Ok(edit) => (rows(edit, Unlisted::Kept), Ok(())),
+            // Maya may have changed any weight of the rows, so they go back whole.
+            Err(error) => {
+                (rows(rewrite.edit.inverse(rewrite.before), Unlisted::Cleared), Err(error))
+            }
+        };
+        self.inverses.insert(place, inverse.clone());
+        outcome.map(|()| inverse)
     }
 
     /// Replaying the journal backwards also switches the settings off again around the rows.
@@ -126,15 +133,14 @@ impl Journal<'_> {
 fn interference(
     api: &dyn Api,
     cluster: &Cluster,
-    present: &Edit,
-    wanted: &Edit,
+    rewrite: Rewrite<'_>,
 ) -> Result<Vec<(Plug, Value)>> {
     let mut settings = vec![
         (cluster.node.plug("normalizeWeights"), Value::Integer(0)),
         (cluster.node.plug("maintainMaxInfluences"), Value::Flag(false)),
     ];
     let lock_slots = api.indices(&cluster.node.plug("lockWeights"))?;
-    for influence in touched(cluster.influences.len(), present.rows().zip(wanted.rows())) {
+    for influence in touched(cluster.influences.len(), rewrite.rows()) {
         let lock = cluster.lock_of(api, cluster.slots[influence.get()], &lock_slots)?;
         settings.extend(lock.map(|plug| (plug, Value::Flag(false))));
     }
@@ -149,9 +155,11 @@ impl Change {
             Self::Set(plug, value) => value.write(api, plug),
             Self::Remove(plug) => api.remove(plug),
             Self::Insert(plug, value) => api.set_number(plug, *value),
-            Self::Rows(cluster, rows) => {
-                cluster.write(progress, &cluster.read_rows_of(progress, rows)?, rows)?;
-                cluster.verify(progress, rows)
+            &Self::Rows(ref cluster, ref edit, unlisted) => {
+                let before = &cluster.read_rows_of(progress, edit)?;
+                let rewrite = Rewrite { before, edit, unlisted };
+                cluster.write(progress, rewrite)?;
+                cluster.verify(progress, rewrite)
             }
         }
     }

@@ -64,6 +64,9 @@ struct MGlobal {
     static MStatus getRichSelection(MRichSelection&, bool defaultToActiveSelection) {
         return stand_in::call("MGlobal_getRichSelection", defaultToActiveSelection);
     }
+    static MStatus executeCommand(const MString& script) {
+        return stand_in::call("MGlobal_executeCommand", script);
+    }
     static void displayInfo(const MString& text) { stand_in::call("MGlobal_displayInfo", text); }
     static void displayWarning(const MString& text) {
         stand_in::call("MGlobal_displayWarning", text);

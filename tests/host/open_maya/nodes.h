@@ -56,6 +56,13 @@ public:
     MPlug elementByLogicalIndex(unsigned index, MStatus* status) const {
         return MPlug(stand_in::ask(status, "MPlug_elementByLogicalIndex", object, index));
     }
+    MStatus selectAncestorLogicalIndex(unsigned index, const MObject& attribute) {
+        stand_in::Reply reply = stand_in::call("MPlug_selectAncestorLogicalIndex",
+                                               object.fields->plug, index, attribute.fields->plug);
+        object.fields = std::make_shared<MObject::Fields>(*object.fields);
+        object.fields->plug = reply.text();
+        return reply;
+    }
     unsigned getExistingArrayAttributeIndices(MIntArray& indices, MStatus* status) {
         *status = fill(stand_in::call("MPlug_getExistingArrayAttributeIndices", object), indices);
         return indices.length();

@@ -1,7 +1,7 @@
 //! Points and polygons, as Maya has evaluated them.
 
 use skinsmith_core::skinning::carry;
-use skinsmith_core::{Matrix, Mesh, Position, UvSet};
+use skinsmith_core::{Data, Matrix, Mesh, Position, UvSet};
 
 use crate::Result;
 use crate::api::{Api, Faces, Part, Plug, Uvs};
@@ -28,13 +28,15 @@ pub fn bind_points(api: &dyn Api, cluster: &Cluster, bind: &Matrix) -> Result<Ve
 }
 
 /// The polygons that enter the cluster.
-pub fn mesh(api: &dyn Api, cluster: &Cluster, with_uvs: bool) -> Result<Mesh> {
+pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     let (input, point_count) = (cluster.input(), cluster.grid.point_count());
     let mut mesh = polygons(&api.faces(&input)?, point_count).ok_or_else(|| damaged(cluster))?;
-    let ids: Vec<i32> = (0..api.edge_count(&input)?).collect();
-    let ends = in_range(&api.edges(&input, &ids)?, point_count).ok_or_else(|| damaged(cluster))?;
-    mesh.edges = ends.as_chunks::<2>().0.to_vec();
-    for name in if with_uvs { api.uv_set_names(&input)? } else { Vec::new() } {
+    if wanted.contains(Data::EDGES) {
+        let ids: Vec<i32> = (0..api.edge_count(&input)?).collect();
+        let ends = in_range(&api.edges(&input, &ids)?, point_count);
+        mesh.edges = ends.ok_or_else(|| damaged(cluster))?.as_chunks::<2>().0.to_vec();
+    }
+    for name in if wanted.contains(Data::UVS) { api.uv_set_names(&input)? } else { Vec::new() } {
         // Sets are looked up by name, and an empty one would give the current set or fail.
         let set = match name.is_empty() {
             true => UvSet::default(),

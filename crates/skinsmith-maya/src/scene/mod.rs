@@ -11,9 +11,7 @@ use std::sync::Arc;
 
 use rayon::ThreadPool;
 use skinsmith_commands::{FrameRange, Host, HostError, Selected};
-use skinsmith_core::{
-    Changes, Character, Data, Matrix, PointIndex, Poses, Unknown, UpAxis, Weights, limits,
-};
+use skinsmith_core::{Changes, Character, Data, Matrix, PointIndex, Poses, Unknown, UpAxis};
 
 use self::history::Chain;
 use crate::Result;
@@ -21,6 +19,7 @@ use crate::api::{Api, Node, Plug};
 use crate::cluster::Cluster;
 use crate::flags::Given;
 use crate::progress::Progress;
+use crate::rewrite::{Rewrite, Unlisted};
 use crate::undo::{Change, Undo, Value};
 
 pub struct Scene<'a> {
@@ -88,25 +87,6 @@ impl<'a> Scene<'a> {
         self.undo
     }
 
-    fn read_weights(&self, cluster: &Cluster, points: &[PointIndex]) -> Result<Weights> {
-        let mut weights = Weights::default();
-        let mut fits = true;
-        cluster.read(Progress::new(self.api), points, |point, row| {
-            fits &= weights.entry_count() + row.len() <= limits::MAX_ENTRIES;
-            if fits {
-                weights.pad_to(point.get());
-                weights.push_row(row.iter().copied());
-            }
-        })?;
-        if !fits {
-            return Err(
-                format!("{} has over {} weights.", cluster.name, limits::MAX_ENTRIES).into()
-            );
-        }
-        weights.pad_to(cluster.grid.point_count());
-        Ok(weights)
-    }
-
     fn attribute_changes(&self, character: &Character, changes: &Changes) -> Vec<Change> {
         let mut list = Vec::new();
         for &skin in &changes.cleared_strays {
@@ -133,6 +113,12 @@ impl<'a> Scene<'a> {
 
 impl Host for Scene<'_> {
     fn outline(&mut self) -> Result<Character, HostError> {
+        let mut character = self.names()?;
+        self.load_joints(&mut character)?;
+        Ok(character)
+    }
+
+    fn names(&mut self) -> Result<Character, HostError> {
         let mut found = skins::find(self.api)?;
         let influences = found.skins.iter().flat_map(|(nodes, _)| &nodes.cluster.influences);
         let (skeleton, joints) = skeleton::read(self.api, influences.copied())?;
@@ -149,6 +135,13 @@ impl Host for Scene<'_> {
             unread: self.unreadable.iter().map(unread).collect(),
             ..Character::default()
         })
+    }
+
+    fn load_joints(&mut self, character: &mut Character) -> Result<(), HostError> {
+        for (nodes, skin) in self.skins.iter().zip(&mut character.skins) {
+            skins::read_binds(self.api, &nodes.cluster, skin)?;
+        }
+        skeleton::read_values(self.api, &self.joints, character)
     }
 
     fn selection(
@@ -179,7 +172,8 @@ impl Host for Scene<'_> {
                 Some(rows) => rows.iter().copied().filter(is_member).collect(),
                 None => (0..count).map(PointIndex::new).filter(is_member).collect(),
             };
-            skin.weights = self.read_weights(cluster, &points)?;
+            skin.weights = cluster.read(Progress::new(api), &points)?;
+            skin.layers = skins::layers(api, cluster)?;
         }
         if wanted.contains(Data::STRAY_WEIGHTS) {
             skin.stray_weights = cluster.strays(Progress::new(api))?;
@@ -188,7 +182,7 @@ impl Host for Scene<'_> {
             skin.points = Ok(geometry::bind_points(api, cluster, &skin.bind_matrix)?);
         }
         if wanted.intersects(Data::FACES | Data::UVS) && geometry::is_mesh(cluster) {
-            skin.mesh = Ok(geometry::mesh(api, cluster, wanted.contains(Data::UVS))?);
+            skin.mesh = Ok(geometry::mesh(api, cluster, wanted)?);
         }
         if wanted.contains(Data::HISTORY) {
             skin.history = Ok(chain.history(api, cluster)?);
@@ -198,11 +192,12 @@ impl Host for Scene<'_> {
 
     fn poses(
         &mut self,
-        _character: &Character,
+        character: &Character,
         frames: Option<FrameRange>,
         limit: usize,
     ) -> Result<Option<Poses>, HostError> {
-        frames.map(|frames| skeleton::poses(self.api, &self.joints, frames, limit)).transpose()
+        let read = |frames| skeleton::poses(self.api, &self.joints, character, frames, limit);
+        frames.map(read).transpose()
     }
 
     fn apply(&mut self, character: &Character, changes: &Changes) -> Result<(), HostError> {
@@ -215,9 +210,9 @@ impl Host for Scene<'_> {
         self.undo = Some(Undo::commit(self.api, |journal| {
             let mut inverses = Vec::new();
             for (skin, edit) in &changes.weights {
-                let present = edit.inverse(&character.skins[*skin].weights);
-                let cluster = &self.skins[*skin].cluster;
-                inverses.push(journal.replace_rows(cluster, edit, Some(present))?);
+                let before = &character.skins[*skin].weights;
+                let rewrite = Rewrite { before, edit, unlisted: Unlisted::Cleared };
+                inverses.push(journal.rewrite(&self.skins[*skin].cluster, rewrite)?);
             }
             for change in self.attribute_changes(character, changes) {
                 inverses.push(journal.make(&change)?);

@@ -36,8 +36,10 @@ impl Scene<'_> {
                     self.add(selected.entry(skin).or_insert_with(nothing), nodes, item)?;
                 }
             }
-            // A dragged box also catches controls and joints, which nobody means to edit.
-            let is_deliberate = !self.objects.is_empty() || item.component.part != Part::Whole;
+            // A dragged box also catches controls and joints, which nobody means to edit, and a
+            // global falloff reaches whatever is near.
+            let is_deliberate = !self.objects.is_empty()
+                || (item.component.part != Part::Whole && !item.component.is_only_falloff());
             if is_deliberate && !is_skinned {
                 let name = self.api.describe(item.node)?.name;
                 return Err(format!("{name} has no skin cluster.").into());

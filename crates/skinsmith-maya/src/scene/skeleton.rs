@@ -3,17 +3,18 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use skinsmith_commands::FrameRange;
 use skinsmith_core::{
-    Joint, JointIndex, Label, Matrix, Pose, Poses, RotateOrder, Side, Skeleton, Vector,
+    Character, Joint, JointIndex, Label, Matrix, Pose, Poses, RotateOrder, Side, Skeleton, Unknown,
+    Vector,
 };
 
 use super::{matrix, parent_path};
 use crate::Result;
-use crate::api::{Api, Class, Node, NodeInfo};
+use crate::api::{Api, Class, Node};
 use crate::progress::Progress;
 
 const WORLD_MATRIX: &str = "worldMatrix[0]";
 
-/// Returns the skeleton, and the node of each of its joints.
+/// Returns the skeleton's names and hierarchy, and the node of each of its joints.
 pub fn read(
     api: &dyn Api,
     influences: impl Iterator<Item = Node>,
@@ -31,49 +32,84 @@ pub fn read(
     found.sort_unstable_by(|a, b| a.0.cmp(&b.0));
 
     let mut indices: FxHashMap<&str, JointIndex> = FxHashMap::default();
-    let mut skeleton = Skeleton::default();
-    for (path, node, info) in &found {
+    let (mut skeleton, unread) = (Skeleton::default(), Unknown::not_read());
+    for (path, _, info) in &found {
         let parent = std::iter::successors(Some(parent_path(path)), |path| Some(parent_path(path)))
             .take_while(|above| !above.is_empty())
             .find_map(|above| indices.get(above).copied());
         indices.insert(path, JointIndex::new(skeleton.joints.len()));
-        skeleton.joints.push(Joint { path: path.clone(), parent, ..joint(api, *node, info)? });
+        skeleton.joints.push(Joint {
+            path: path.clone(),
+            parent,
+            is_joint: info.class == Class::Joint,
+            has_children: info.has_children,
+            world: Err(unread.clone()),
+            rotation: Err(unread.clone()),
+            orient: Err(unread.clone()),
+            scale: Err(unread.clone()),
+            ..Joint::new(&info.name, Matrix::identity())
+        });
     }
     Ok((skeleton, found.iter().map(|entry| entry.1).collect()))
 }
 
-fn joint(api: &dyn Api, node: Node, info: &NodeInfo) -> Result<Joint> {
+/// Reads the matrices, channels and labels of each hierarchy that holds an influence. The others,
+/// such as a control rig's, change no result.
+pub fn read_values(api: &dyn Api, nodes: &[Node], character: &mut Character) -> Result<()> {
+    let Character { skeleton, skins, .. } = character;
+    let mut roots: Vec<usize> = Vec::new();
+    for (index, joint) in skeleton.joints.iter().enumerate() {
+        roots.push(joint.parent.map_or(index, |parent| roots[parent.get()]));
+    }
+    let influences = skins.iter().flat_map(|skin| &skin.influences);
+    let bound: FxHashSet<usize> = influences.map(|each| roots[each.joint.get()]).collect();
+    for ((joint, &node), root) in skeleton.joints.iter_mut().zip(nodes).zip(&roots) {
+        if bound.contains(root) {
+            read_joint(api, node, joint)?;
+        }
+    }
+    Ok(())
+}
+
+fn read_joint(api: &dyn Api, node: Node, joint: &mut Joint) -> Result<()> {
     let vector = |name| api.vector(&node.plug(name)).map(Vector::from);
     let degrees = |name| vector(name).map(|radians| radians.map(f64::to_degrees));
     let integer = |name| api.integer(&node.plug(name)).map(i64::from);
-    let mut joint = Joint {
-        is_joint: info.class == Class::Joint,
-        has_children: info.has_children,
-        rotation: Ok(degrees("rotate")?),
-        scale: Ok(vector("scale")?),
-        rotate_order: RotateOrder::from_maya(integer("rotateOrder")?).unwrap_or_default(),
-        ..Joint::new(&info.name, matrix(api, &node.plug(WORLD_MATRIX))?)
-    };
+    joint.world = Ok(matrix(api, &node.plug(WORLD_MATRIX))?);
+    joint.rotation = Ok(degrees("rotate")?);
+    joint.scale = Ok(vector("scale")?);
+    joint.rotate_order = RotateOrder::from_maya(integer("rotateOrder")?).unwrap_or_default();
+    joint.orient = Ok(if joint.is_joint { degrees("jointOrient")? } else { Vector::zeros() });
     if joint.is_joint {
-        joint.orient = Ok(degrees("jointOrient")?);
         joint.label = Label {
             side: Side::from_maya(integer("side")?),
             kind: u8::try_from(integer("type")?).unwrap_or(0),
             other: api.text(&node.plug("otherType"))?,
         };
     }
-    Ok(joint)
+    Ok(())
 }
 
-pub fn poses(api: &dyn Api, joints: &[Node], range: FrameRange, limit: usize) -> Result<Poses> {
+/// Joints that [`read_values`] passed over are not evaluated.
+pub fn poses(
+    api: &dyn Api,
+    nodes: &[Node],
+    character: &Character,
+    range: FrameRange,
+    limit: usize,
+) -> Result<Poses> {
     let frames = sampled_frames(range, limit);
     let mut poses = Vec::new();
     Progress::new(api).in_chunks("Reading poses", &frames, 1, |chunk| {
         let frame = chunk[0];
-        let world = |joint: &Node| -> Result<Matrix> {
-            Ok(Matrix::from_column_slice(&api.matrix_at(&joint.plug(WORLD_MATRIX), frame)?))
+        let world = |(node, joint): (&Node, &Joint)| -> Result<Matrix> {
+            if joint.world.is_err() {
+                return Ok(Matrix::identity());
+            }
+            Ok(Matrix::from_column_slice(&api.matrix_at(&node.plug(WORLD_MATRIX), frame)?))
         };
-        let worlds = joints.iter().map(world).collect::<Result<_>>()?;
+        let worlds =
+            nodes.iter().zip(&character.skeleton.joints).map(world).collect::<Result<_>>()?;
         poses.push(Pose { name: format!("frame {frame}"), worlds });
         Ok(())
     })?;

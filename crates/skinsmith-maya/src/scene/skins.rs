@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use skinsmith_core::{
     HistoryNode, Influence, JointIndex, Method, Normalization, PointIndex, Skin, Unknown, Weights,
     limits,
@@ -20,10 +20,10 @@ pub struct Found {
     pub unreadable: Vec<Unreadable>,
 }
 
-/// The influences' joint indices are left for [`link_influences`].
+/// The influences' joint indices are left for [`link_influences`], and their matrices for
+/// [`read_binds`].
 pub fn find(api: &dyn Api) -> Result<Found> {
     let mut found = Found::default();
-    let mut kinds = FxHashMap::default();
     for cluster in api.nodes(Class::SkinCluster)? {
         let name = api.describe(cluster)?.name;
         let mut paths = Vec::new();
@@ -35,7 +35,6 @@ pub fn find(api: &dyn Api) -> Result<Found> {
             );
             let (nodes, mut skin) = read_skin(api, cluster, &name, output, &shape)?;
             skin.paths = paths.clone();
-            skin.layers = layers(api, &nodes.cluster, &mut kinds)?;
             Ok(Some((nodes, skin)))
         });
         match read {
@@ -159,34 +158,37 @@ fn check_matrix_inputs(api: &dyn Api, cluster: Node) -> Result<()> {
 
 fn influences(api: &dyn Api, cluster: &Cluster) -> Result<Vec<Influence>> {
     let lock_slots = api.indices(&cluster.node.plug("lockWeights"))?;
-    let binds = cluster.node.plug("bindPreMatrix");
-    let bind_slots = api.indices(&binds)?;
     let influence = |&slot: &u32| {
-        let inverse_bind = if bind_slots.contains(&(slot as i32)) {
-            Ok(matrix(api, &binds.element(slot))?)
-        } else {
-            Err(Unknown::because(format!("{} has no bindPreMatrix[{slot}]", cluster.name)))
-        };
         let locked = cluster.lock_of(api, slot, &lock_slots)?.is_some();
-        Ok(Influence { joint: JointIndex::default(), locked, inverse_bind })
+        Ok(Influence {
+            joint: JointIndex::default(),
+            locked,
+            inverse_bind: Err(Unknown::not_read()),
+        })
     };
     cluster.slots.iter().map(influence).collect()
 }
 
-/// `known` remembers the answer for each node, since clusters share most of their neighbours.
-fn layers(
-    api: &dyn Api,
-    cluster: &Cluster,
-    known: &mut FxHashMap<Node, Option<String>>,
-) -> Result<Option<String>> {
-    known.extend(cluster.influences.iter().map(|&influence| (influence, None)));
-    for neighbour in api.neighbours(cluster.node)? {
-        if let std::collections::hash_map::Entry::Vacant(entry) = known.entry(neighbour) {
-            let info = api.describe(neighbour)?;
-            entry.insert(HistoryNode::is_skin_layers(&info.kind).then_some(info.name));
-        }
-        if let Some(name) = &known[&neighbour] {
-            return Ok(Some(name.clone()));
+pub fn read_binds(api: &dyn Api, cluster: &Cluster, skin: &mut Skin) -> Result<()> {
+    let binds = cluster.node.plug("bindPreMatrix");
+    let bind_slots = api.indices(&binds)?;
+    for (influence, &slot) in skin.influences.iter_mut().zip(&cluster.slots) {
+        influence.inverse_bind = if bind_slots.contains(&(slot as i32)) {
+            Ok(matrix(api, &binds.element(slot))?)
+        } else {
+            Err(Unknown::because(format!("{} has no bindPreMatrix[{slot}]", cluster.name)))
+        };
+    }
+    Ok(())
+}
+
+/// The name of a node that keeps skin layers for the cluster.
+pub fn layers(api: &dyn Api, cluster: &Cluster) -> Result<Option<String>> {
+    let mut seen: FxHashSet<Node> = cluster.influences.iter().copied().collect();
+    for neighbour in api.neighbours(cluster.node)?.into_iter().filter(|&node| seen.insert(node)) {
+        let info = api.describe(neighbour)?;
+        if HistoryNode::is_skin_layers(&info.kind) {
+            return Ok(Some(info.name));
         }
     }
     Ok(None)

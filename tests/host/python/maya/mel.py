@@ -1,4 +1,6 @@
-"""One MEL statement: `python("...")`, or a call of a command or of a one-line procedure."""
+"""One-line MEL procedures, or one statement: `python("...")`, a command or a procedure."""
+
+from __future__ import annotations
 
 import json
 import re
@@ -10,10 +12,15 @@ from stand_in.session import session
 from stand_in.ui.state import run_python, ui
 
 _PYTHON_CALL = re.compile(r'python\s*\(\s*(".*")\s*\)', re.DOTALL)
+_PROCEDURE = re.compile(r"^global proc (\w+)\(\) {(.*)}$", re.MULTILINE)
+_procedures: dict[str, str] = {}
 
 
 def eval(script: str) -> Any:
     session.mel_log.append(script)
+    if _PROCEDURE.match(script):
+        _procedures.update(_PROCEDURE.findall(script))
+        return None
     statement = script.strip().rstrip(";")
     python_call = _PYTHON_CALL.fullmatch(statement)
     if python_call:
@@ -29,10 +36,10 @@ def eval(script: str) -> Any:
 
 
 def _procedure_body(name: str) -> str:
-    """Maya finds a global procedure in the script of the same name."""
+    """Maya looks for a procedure that it doesn't know in the script of the same name."""
     for script in (folder / f"{name}.mel" for folder in modules.folders("scripts")):
-        text = script.read_text(encoding="ascii") if script.is_file() else ""
-        procedure = re.fullmatch(rf"global proc {name}\(\) {{(.*)}}\n", text)
-        if procedure:
-            return procedure.group(1)
-    raise RuntimeError(f'Cannot find procedure "{name}".')
+        if name not in _procedures and script.is_file():
+            eval(script.read_text(encoding="ascii"))
+    if name not in _procedures:
+        raise RuntimeError(f'Cannot find procedure "{name}".')
+    return _procedures[name]

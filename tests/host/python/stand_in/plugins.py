@@ -37,6 +37,7 @@ class Syntax:
 @dataclass
 class Loaded:
     library: int | None = None
+    path: str = ""
     version: str = ""
     autoload: bool = False
     create_ui: str = ""
@@ -131,7 +132,7 @@ def load(name: str) -> bool:
         enter("close_library", library)
         assert not commands, "A plug-in that failed to load left commands behind"
         raise RuntimeError("initializePlugin function failed")
-    loaded.library = library
+    loaded.library, loaded.path = library, path.as_posix()
     if not session.unsure.ui_is_built_while_loading:
         _run_mel(loaded.create_ui)
     return True
@@ -204,7 +205,13 @@ def MFnPlugin_deregisterCommand(name: str) -> None:
 
 
 @fallible
+def MGlobal_executeCommand(script: str) -> None:
+    importlib.import_module("maya.mel").eval(script)
+
+
+@fallible
 def MFnPlugin_registerUI(create: str, remove: str) -> None:
+    assert create.isidentifier() and remove.isidentifier(), "These must name MEL procedures"
     loaded.create_ui, loaded.remove_ui = create, remove
     if session.unsure.ui_is_built_while_loading:
         _run_mel(create)

@@ -92,12 +92,15 @@ def as_points(scene: Scene, item: Item) -> Item:
     return item._replace(part="vtx", elements=tuple(vertices))
 
 
-def softened(scene: Scene, item: Item, radius: float) -> Item:
+def softened(scene: Scene, item: Item, radius: float, onto: Item | None = None) -> Item:
+    """The points that the item's falloff reaches: its own shape's, or those of `onto`."""
     item = as_points(scene, item)
     places = _places(scene, item)
+    centres = [places[chosen] for chosen in item.elements]
+    item = onto or item
     weights = {
-        element: 1 - min(_distance(place, places[chosen]) for chosen in item.elements) / radius
-        for element, place in places.items()
+        element: 1 - min(_distance(place, centre) for centre in centres) / radius
+        for element, place in _places(scene, item).items()
     }
     # Descending, so that an element's position is not its index.
     reached = tuple(sorted((each for each in weights if weights[each] > 0), reverse=True))

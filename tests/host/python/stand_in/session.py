@@ -66,6 +66,7 @@ class Session:
         self.scene = Scene()
         self.selection: list[Item] = []
         self.soft_radius: float | None = None
+        self.soft_falloff_is_global = False
         self.symmetry = False
         self.up_axis = "y"
         self.undo = UndoQueue()

@@ -77,6 +77,7 @@ def pluginInfo(
     edit: bool = False,
     loaded: bool = False,
     command: bool = False,
+    path: bool = False,
     version: bool = False,
     autoload: bool = False,
     savePluginPrefs: bool = False,
@@ -87,6 +88,8 @@ def pluginInfo(
         return None
     if autoload:
         return plugins.loaded.autoload
+    if path:
+        return plugins.loaded.path
     if command:
         return list(plugins.commands) or None
     return plugins.loaded.version if version else bool(plugins.loaded.library)

@@ -58,7 +58,8 @@ def softSelect(
     softSelectCurve: str = "",
     softSelectFalloff: int = 0,
 ) -> None:
-    """The falloff is always linear, and by distance in space."""
+    """The falloff is always linear, and by distance in space. Mode 2 reaches other meshes."""
+    session.soft_falloff_is_global = softSelectFalloff == 2
     session.soft_radius = softSelectDistance if softSelectEnabled else None
 
 

@@ -115,11 +115,19 @@ def MComputation_isInterruptRequested() -> bool:
 
 
 def _softened() -> list[Item]:
-    radius = session.soft_radius
-    return [
-        selection.softened(session.scene, item, radius) if item.part and radius else item
+    scene, radius = session.scene, session.soft_radius
+    items = [
+        selection.softened(scene, item, radius) if item.part and radius else item
         for item in session.selection
     ]
+    if radius and session.soft_falloff_is_global:
+        meshes = [node for node in scene.living() if node.type == "mesh"]
+        visible = [node for node in meshes if not node.get("intermediateObject")]
+        others = [Item(node, 0, "vtx") for node in visible if all(node != i.node for i in items)]
+        parts = [item for item in session.selection if item.part]
+        near = (selection.softened(scene, item, radius, to) for item in parts for to in others)
+        items += [each for each in near if each.elements]
+    return items
 
 
 def _other_half(items: list[Item]) -> list[Item]:
