@@ -29,7 +29,7 @@ impl Edit {
     }
 
     /// As [`Self::push`], for a row whose influences already ascend.
-    #[inline]
+    #[inline(always)]
     pub fn push_sorted(&mut self, point: PointIndex, row: Row<'_>) {
         self.block_for(point).push_sorted(row);
     }
@@ -88,7 +88,7 @@ impl Edit {
         inverse
     }
 
-    #[inline]
+    #[inline(always)]
     fn block_for(&mut self, point: PointIndex) -> &mut Weights {
         if self.blocks.is_empty() {
             self.blocks.push(Block::default());

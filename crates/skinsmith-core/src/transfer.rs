@@ -261,6 +261,9 @@ struct Scratch {
     /// The weight taken for each route: its half, its number and the amount.
     taken: Vec<(usize, u16, f64)>,
     shares: Vec<Entry>,
+    /// The finished row.
+    influences: Vec<InfluenceIndex>,
+    values: Vec<f64>,
 }
 
 impl Plan<'_> {
@@ -313,7 +316,7 @@ impl Plan<'_> {
         scratch: &mut Scratch,
         result: &mut Transferred,
     ) {
-        let Scratch { row, taken, shares } = scratch;
+        let Scratch { row, taken, shares, influences, values } = scratch;
         let count = |row: &[Entry]| row.iter().filter(|entry| entry.1 > 0.0).count();
         let mut moved = 0.0;
         for &(half, route, amount) in taken.iter() {
@@ -346,13 +349,25 @@ impl Plan<'_> {
             }
             moved += amount;
         }
-        if row.iter().any(|entry| !entry.1.is_finite()) {
+        // One pass with no branches drops the emptied sources and counts the rest.
+        influences.resize(row.len(), InfluenceIndex(0));
+        values.resize(row.len(), 0.0);
+        let (mut length, mut positive, mut is_finite) = (0, 0, true);
+        for &(influence, weight) in row.iter() {
+            (influences[length], values[length]) = (influence, weight);
+            length += usize::from(weight != 0.0);
+            positive += usize::from(weight > 0.0);
+            is_finite &= weight.is_finite();
+        }
+        if !is_finite {
             result.invalid += 1;
         } else if moved > 0.0 {
             result.moved += moved;
-            result.over_cap += usize::from(self.transfer.cap.is_some_and(|cap| count(row) > cap));
-            row.retain(|entry| entry.1 != 0.0);
-            result.edit.push(point, row.iter().copied());
+            result.over_cap += usize::from(self.transfer.cap.is_some_and(|cap| positive > cap));
+            result.edit.push_sorted(
+                point,
+                Row { influences: &influences[..length], values: &values[..length] },
+            );
         }
     }
 

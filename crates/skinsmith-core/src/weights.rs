@@ -120,7 +120,7 @@ impl Weights {
     }
 
     /// Appends a row whose influences already ascend.
-    #[inline]
+    #[inline(always)]
     pub fn push_sorted(&mut self, row: Row<'_>) {
         debug_assert!(row.influences.is_sorted_by(|a, b| a < b));
         self.influences.extend_from_slice(row.influences);

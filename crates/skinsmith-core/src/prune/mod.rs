@@ -1,6 +1,7 @@
 //! Keeping the largest weights of each row, and making them sum to 1.
 
 mod boundary;
+mod clear_cut;
 mod ties;
 
 pub use ties::TIE;
@@ -9,6 +10,7 @@ use crate::blocks::in_blocks;
 use crate::rig::Rig;
 use crate::{Edit, Entry, InfluenceIndex, PointIndex, Row, Skin, Tolerances};
 use boundary::{Boundary, boundary};
+use clear_cut::{Winners, winners};
 use ties::TieBreaker;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -120,7 +122,15 @@ impl<'a> Prune<'a> {
             let mut scratch = Scratch::default();
             for index in span {
                 let point = self.points.map_or(PointIndex::new(index), |points| points[index]);
-                pruner.prune_point(point, &mut scratch, &mut result);
+                let is_done = match pruner.cap {
+                    _ if pruner.any_locked => false,
+                    4 => pruner.prune_clear_cut::<4>(point, &mut result),
+                    8 => pruner.prune_clear_cut::<8>(point, &mut result),
+                    _ => false,
+                };
+                if !is_done {
+                    pruner.prune_point(point, &mut scratch, &mut result);
+                }
             }
             result
         });
@@ -187,7 +197,29 @@ impl RowPruner<'_> {
         self.request.skin.weight_dust(self.request.tolerances)
     }
 
-    #[inline]
+    /// Gives exactly what [`Self::prune_point`] would, or does nothing and returns false.
+    #[inline(always)]
+    fn prune_clear_cut<const CAP: usize>(&self, point: PointIndex, result: &mut Pruned) -> bool {
+        let row = self.request.skin.weights.row(point);
+        let Some(Winners { influences, values, sum }) = winners::<CAP>(row) else { return false };
+        if self.request.min_weight > 0.0
+            && values.iter().any(|&value| value < self.request.min_weight * sum.max(1.0))
+        {
+            return false;
+        }
+        let kept_sum: f64 = values.iter().sum();
+        result.edit.push_sorted(
+            point,
+            Row { influences: &influences, values: &values.map(|value| value / kept_sum) },
+        );
+        result.note_loss((sum - kept_sum) / sum, point);
+        result.were_over_cap += 1;
+        result.most_before = result.most_before.max(row.values.len());
+        result.most_after = result.most_after.max(CAP);
+        true
+    }
+
+    #[inline(never)]
     fn prune_point(&self, point: PointIndex, scratch: &mut Scratch, result: &mut Pruned) {
         let Prune { skin, min_weight, tolerances, .. } = self.request;
         let row = skin.weights.row(point);

@@ -224,3 +224,28 @@ fn the_thread_count_and_the_stored_order_change_nothing() {
             && one.1.edit.len() > 5000
     );
 }
+
+#[test]
+fn the_short_cut_for_common_rows_gives_the_same_bits_as_the_full_rules() {
+    for (seed, cap, min_weight) in [(1, 4, 0.0), (2, 8, 0.0), (3, 4, 0.12)] {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let rough_row = |_| {
+            let (row, noise) =
+                (random_row(&mut random, 13, 13), [0.0, 1e-6, 4e-6, 0.1][random.usize(..4)]);
+            let scale = [1.0, 1.0, 0.3, 50.0][random.usize(..4)];
+            row.into_iter()
+                .map(|(column, weight)| (column, (weight + (random.f64() - 0.5) * noise) * scale))
+                .collect()
+        };
+        let mut character = character(column(14), &Vec::from_iter((0..3000).map(rough_row)));
+        let quick = prune_skin(&character, 0, cap, min_weight);
+        // Any lock rules the short cut out, even on a joint that has no weight.
+        character.skins[0].influences[13].locked = true;
+        let full = prune_skin(&character, 0, cap, min_weight);
+        assert_eq!(quick.0.weights, full.0.weights);
+        let counts = |pruned: &Pruned| {
+            (pruned.most_lost, pruned.were_over_cap, pruned.most_before, pruned.most_after)
+        };
+        assert_eq!(counts(&quick.1), counts(&full.1));
+    }
+}

@@ -98,7 +98,7 @@ impl Shape {
             let mut sheet = tube(piece_size, height * piece as f64, height);
             self.rearrange(&mut sheet);
             let name = if piece == 0 { "body".to_owned() } else { format!("piece{piece}") };
-            sheet.bind(&mut figure, &name, if pieces == 1 { &joints } else { &[] });
+            sheet.bind(&mut figure, &name, &joints);
         }
         figure
     }
