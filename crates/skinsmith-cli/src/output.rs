@@ -12,7 +12,14 @@ use crate::arguments::Format;
 /// Writes to standard output, with colours only on a terminal. A reader that stops early, as
 /// `head` does, is no error.
 pub fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    print_to(anstream::stdout().lock(), content)
+}
+
+fn print_to(
+    stream: impl Write,
+    content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, stream);
     match content(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result,
@@ -24,7 +31,8 @@ pub fn text(text: impl Display) -> io::Result<()> {
 }
 
 pub fn json(value: &impl Serialize) -> io::Result<()> {
-    print(|out| {
+    // It has no colours to strip, and can be megabytes long.
+    print_to(io::stdout().lock(), |out| {
         serde_json::to_writer(&mut *out, value)?;
         writeln!(out)
     })

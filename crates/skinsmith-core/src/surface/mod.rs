@@ -16,7 +16,7 @@ pub use half_edges::{HalfEdges, Twin};
 pub use seams::Seams;
 pub use symmetry_walk::TopologicalMirror;
 
-use crate::blocks::find_all;
+use crate::blocks::{find_all, in_blocks};
 use crate::spatial::BoxTree;
 use crate::{Character, Mesh, PointIndex, Position, Skin};
 
@@ -110,25 +110,33 @@ impl<'a> Surface<'a> {
         self.welded.get(point as usize).copied().unwrap_or(point)
     }
 
-    /// The points of a part that pass `test`, by their numbers in the skin, ascending.
-    pub fn find_points(
+    /// The points of a part for which `find` gives something, by their numbers in the skin,
+    /// ascending. Each thread lends it working space of type `S`.
+    pub fn find_points<S: Default, T: Copy + Send>(
         &self,
         part: &Part,
-        test: impl Fn(u32, &Position) -> bool + Sync,
-    ) -> Vec<u32> {
+        find: impl Fn(&mut S, u32, &Position) -> Option<T> + Sync,
+    ) -> Vec<(u32, T)> {
         let items = self.tree.items();
-        let all_placed = items.len() == self.points.len();
-        if !all_placed || part.points.len() * 4 < items.len() {
-            let test = |point: u32| test(point, self.position(point));
-            return find_all(part.points.len(), |point| test(part.points.start + point as u32));
-        }
         // In the tree's order each query follows much the same branches as the last.
-        let passes = |index: usize| {
-            part.points.contains(&items[index].id) && test(items[index].id, &items[index].position)
-        };
-        let mut found = find_all(items.len(), passes);
-        found.iter_mut().for_each(|index| *index = items[*index as usize].id - part.points.start);
-        found.par_sort_unstable();
+        let by_tree = items.len() == self.points.len() && part.points.len() * 4 >= items.len();
+        let blocks = in_blocks(if by_tree { items.len() } else { part.points.len() }, |span| {
+            let mut scratch = S::default();
+            let visit = |index: usize| {
+                let (point, position) = if by_tree {
+                    (items[index].id, &items[index].position)
+                } else {
+                    let point = part.points.start + index as u32;
+                    (point, self.position(point))
+                };
+                let found =
+                    part.points.contains(&point).then(|| find(&mut scratch, point, position));
+                Some((point.wrapping_sub(part.points.start), found??))
+            };
+            span.filter_map(visit).collect::<Vec<_>>()
+        });
+        let mut found = blocks.concat();
+        found.par_sort_unstable_by_key(|each| each.0);
         found
     }
 

@@ -6,7 +6,7 @@ use crate::blocks::in_blocks;
 use crate::rig::Rig;
 use crate::spatial::mirrored;
 use crate::surface::{MOST_COINCIDENT, Seams};
-use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown, wording};
+use crate::{Data, JointIndex, Known, PointIndex, Position, Side, Skin, Unknown, wording};
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
     id: "weight-symmetry",
@@ -29,29 +29,25 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     }
 
     let tolerances = subject.tolerances();
-    let blocks = in_blocks(part.points.len(), |span| {
-        let mut comparer = Comparer::default();
-        let mut images = Vec::new();
-        let gap = |point: usize| {
-            let point = PointIndex::new(point);
-            let target = mirrored(surface.position(part.points.start + point.0));
-            surface.tree.gather(&target, tolerances.symmetry, MOST_COINCIDENT, &mut images);
-            if images.iter().any(|image| part.points.contains(image)) {
-                images.retain(|image| part.points.contains(image));
-            }
-            let gaps = images.iter().filter_map(|&image| {
-                let (other, image) = surface.locate(image);
-                comparer.gap((subject.skin, point), (&skins[other.skin], image), Some(&scene.rig))
-            });
-            // Of several coincident images, one that agrees is the true one.
-            Some((
-                point.0,
-                gaps.reduce(f64::min).filter(|&gap| gap > tolerances.weight_difference)?,
-            ))
+    let gap = |(comparer, images): &mut (Comparer, Vec<u32>), point: u32, position: &Position| {
+        surface.tree.gather(&mirrored(position), tolerances.symmetry, MOST_COINCIDENT, images);
+        if images.iter().any(|image| part.points.contains(image)) {
+            images.retain(|image| part.points.contains(image));
+        }
+        let row_of = |point: u32| {
+            let (part, point) = surface.locate(point);
+            (part.skin, skins[part.skin].weights.row(point))
         };
-        span.filter_map(gap).collect::<Vec<_>>()
-    });
-    let (points, gaps): (Vec<u32>, Vec<f64>) = blocks.into_iter().flatten().unzip();
+        images.dedup_by(|a, b| row_of(*a) == row_of(*b));
+        let here = (subject.skin, PointIndex(point - part.points.start));
+        let gaps = images.iter().filter_map(|&image| {
+            let (other, image) = surface.locate(image);
+            comparer.gap(here, (&skins[other.skin], image), Some(&scene.rig))
+        });
+        // Of several coincident images, one that agrees is the true one.
+        gaps.reduce(f64::min).filter(|&gap| gap > tolerances.weight_difference)
+    };
+    let (points, gaps): (Vec<u32>, Vec<f64>) = surface.find_points(part, gap).into_iter().unzip();
     let largest = wording::number(gaps.into_iter().fold(0.0, f64::max));
     Ok(subject.flag_points(points, |count| {
         format!("The weights of {count} differ from their mirror images by up to {largest}. Mirror the weights, if it was not meant.")
@@ -83,7 +79,10 @@ fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
             partners.iter().any(|&partner| {
                 let (other, partner) = scene.surface.locate(partner);
                 let there = (&scene.character.skins[other.skin], partner);
-                !(is_rigid(here) && is_rigid(there))
+                let is_copy = other.skin == part.skin
+                    && subject.skin.weights.row(here.1) == subject.skin.weights.row(partner);
+                !is_copy
+                    && !(is_rigid(here) && is_rigid(there))
                     && comparer
                         .gap(here, there, None)
                         .is_some_and(|gap| gap > subject.tolerances().weight_difference)
@@ -135,6 +134,8 @@ impl Comparer {
                 self.touched.push(joint);
             }
         }
-        Some(self.touched.iter().fold(0.0, |most, &joint| self.differences[joint].abs().max(most)))
+        // All are finite, so `f64::max` would spend its time looking for NaN.
+        let gaps = self.touched.iter().map(|&joint| self.differences[joint].abs());
+        Some(gaps.fold(0.0, |most, gap| if gap > most { gap } else { most }))
     }
 }
