@@ -1,16 +1,18 @@
 //! Moving weight from some influences to others.
 
+mod draft;
+mod plan;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::in_blocks;
 use crate::rig::{inverse, origin};
-use crate::{Edit, Entry, InfluenceIndex, PointIndex, Position, Row, Skeleton, Skin, Unknown};
+use crate::{Edit, InfluenceIndex, PointIndex, Position, Skeleton, Skin, Unknown};
+use plan::{Plan, Scratch};
 
 /// A value this close to the sources' total takes all of it, so that rounding leaves no dust.
 const DUST: f64 = 1e-12;
-/// A target this close to a point, in centimetres, is at the point.
-const COINCIDENT: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
@@ -153,7 +155,16 @@ impl Transfer<'_> {
             routes: halves.map(|half| half.routes),
             route_of: [self.routes_by_source(halves[0])?, self.routes_by_source(halves[1])?],
             joint_positions: self.joint_positions(&halves)?,
+            target_count: halves
+                .iter()
+                .flat_map(|half| half.routes)
+                .map(|route| route.targets.len())
+                .sum(),
         };
+        // Indexing by a 16-bit number needs no bounds check.
+        let mut is_source = Box::new([false; 1 << 16]);
+        let sources = halves.iter().flat_map(|half| half.routes).flat_map(|route| &route.sources);
+        sources.for_each(|source| is_source[source.get()] = true);
         let visits = halves[0].points.map(|points| merge(points, halves[1].points.unwrap_or(&[])));
         let length = visits.as_ref().map_or(self.skin.weights.len(), Vec::len);
         let blocks = in_blocks(length, |span| {
@@ -161,10 +172,16 @@ impl Transfer<'_> {
             let mut scratch = Scratch::default();
             let entries = self.skin.weights.entry_count() / self.skin.weights.len().max(1) + 2;
             result.edit = Edit::with_capacity(span.len(), span.len() * entries);
-            for index in span {
-                let every_point = (PointIndex::new(index), 1.0, [true, false]);
-                let visit = visits.as_ref().map_or(every_point, |visits| visits[index]);
-                plan.move_row(visit, &mut scratch, &mut result);
+            let mut visit = |visit: Visit| {
+                let before = self.skin.weights.row(visit.0);
+                let has_source = |any, each: &InfluenceIndex| any | is_source[each.get()];
+                if before.influences.iter().fold(false, has_source) {
+                    plan.move_row(visit, before, &mut scratch, &mut result);
+                }
+            };
+            match &visits {
+                Some(visits) => visits[span].iter().copied().for_each(visit),
+                None => span.for_each(|point| visit((PointIndex::new(point), 1.0, [true, false]))),
             }
             result
         });
@@ -245,155 +262,6 @@ fn merge(selected: &[(PointIndex, f64)], mirrored: &[(PointIndex, f64)]) -> Vec<
         same
     });
     visits
-}
-
-struct Plan<'a> {
-    transfer: &'a Transfer<'a>,
-    routes: [&'a [Route]; 2],
-    route_of: [Vec<Option<u16>>; 2],
-    joint_positions: FxHashMap<InfluenceIndex, Position>,
-}
-
-#[derive(Default)]
-struct Scratch {
-    /// The row being built, ascending.
-    row: Vec<Entry>,
-    /// The weight taken for each route: its half, its number and the amount.
-    taken: Vec<(usize, u16, f64)>,
-    shares: Vec<Entry>,
-    /// The finished row.
-    influences: Vec<InfluenceIndex>,
-    values: Vec<f64>,
-}
-
-impl Plan<'_> {
-    #[inline]
-    fn move_row(&self, visit: Visit, scratch: &mut Scratch, result: &mut Transferred) {
-        let (point, softness, halves) = visit;
-        let before = self.transfer.skin.weights.row(point);
-        let is_source = |half: usize, influence: &InfluenceIndex| {
-            self.route_of[half][influence.get()].is_some()
-        };
-        let touches = |half: usize| {
-            halves[half] && before.influences.iter().any(|each| is_source(half, each))
-        };
-        if touches(0) || touches(1) {
-            self.take(before, softness.clamp(0.0, 1.0), halves, scratch);
-            self.give(point, before, scratch, result);
-        }
-    }
-
-    /// Fills the scratch row with `before`, less what the sources give up.
-    fn take(&self, before: Row, softness: f64, halves: [bool; 2], scratch: &mut Scratch) {
-        scratch.row.clear();
-        scratch.row.extend(before.entries());
-        scratch.taken.clear();
-        for half in [0, 1].into_iter().filter(|&half| halves[half]) {
-            let route_of = |influence: InfluenceIndex| self.route_of[half][influence.get()];
-            let sources = before.positive().filter(|entry| route_of(entry.0).is_some());
-            let fraction =
-                self.transfer.amount.fraction(sources.map(|entry| entry.1).sum(), softness);
-            for (slot, (influence, weight)) in before.entries().enumerate() {
-                let Some(route) = route_of(influence).filter(|_| weight * fraction > 0.0) else {
-                    continue;
-                };
-                let shared = halves[1 - half] && self.route_of[1 - half][influence.get()].is_some();
-                let amount = weight * if shared { fraction / 2.0 } else { fraction };
-                scratch.row[slot].1 -= amount;
-                match scratch.taken.iter_mut().find(|taken| (taken.0, taken.1) == (half, route)) {
-                    Some(taken) => taken.2 += amount,
-                    None => scratch.taken.push((half, route, amount)),
-                }
-            }
-        }
-    }
-
-    /// Hands what was taken to the targets, and records the row.
-    fn give(
-        &self,
-        point: PointIndex,
-        before: Row,
-        scratch: &mut Scratch,
-        result: &mut Transferred,
-    ) {
-        let Scratch { row, taken, shares, influences, values } = scratch;
-        let count = |row: &[Entry]| row.iter().filter(|entry| entry.1 > 0.0).count();
-        let mut moved = 0.0;
-        for &(half, route, amount) in taken.iter() {
-            shares.clear();
-            shares.extend(
-                self.routes[half][usize::from(route)].targets.iter().map(|&target| (target, 1.0)),
-            );
-            self.weigh(point, before, shares);
-            if let Some(cap) = self.transfer.cap.filter(|_| self.transfer.keep_cap) {
-                let mut room = cap.saturating_sub(count(row));
-                shares.sort_by(|a, b| b.1.total_cmp(&a.1));
-                shares.retain(|share| {
-                    let present = row.iter().any(|entry| entry.0 == share.0 && entry.1 > 0.0);
-                    present || room.checked_sub(1).map(|left| room = left).is_some()
-                });
-                self.weigh(point, before, shares);
-            }
-            if shares.is_empty() {
-                result.no_room += 1;
-                return;
-            }
-            let total: f64 = shares.iter().map(|share| share.1).sum();
-            for &(target, share) in shares.iter().filter(|share| share.1 != 0.0) {
-                let gain = amount * (share / total);
-                let slot = row.iter().take_while(|entry| entry.0 < target).count();
-                match row.get_mut(slot).filter(|entry| entry.0 == target) {
-                    Some(entry) => entry.1 += gain,
-                    None => row.insert(slot, (target, gain)),
-                }
-            }
-            moved += amount;
-        }
-        // One pass with no branches drops the emptied sources and counts the rest.
-        influences.resize(row.len(), InfluenceIndex(0));
-        values.resize(row.len(), 0.0);
-        let (mut length, mut positive, mut is_finite) = (0, 0, true);
-        for &(influence, weight) in row.iter() {
-            (influences[length], values[length]) = (influence, weight);
-            length += usize::from(weight != 0.0);
-            positive += usize::from(weight > 0.0);
-            is_finite &= weight.is_finite();
-        }
-        if !is_finite {
-            result.invalid += 1;
-        } else if moved > 0.0 {
-            result.moved += moved;
-            result.over_cap += usize::from(self.transfer.cap.is_some_and(|cap| positive > cap));
-            result.edit.push_sorted(
-                point,
-                Row { influences: &influences[..length], values: &values[..length] },
-            );
-        }
-    }
-
-    /// Sets each target's share. Shares are relative, and at least one is above 0.
-    #[inline]
-    fn weigh(&self, point: PointIndex, before: Row, shares: &mut [Entry]) {
-        match (self.transfer.distribution, &self.transfer.skin.points) {
-            (Distribution::Proportional, _) => {
-                shares.iter_mut().for_each(|share| share.1 = before.weight(share.0).max(0.0));
-                if shares.iter().all(|share| share.1 == 0.0) {
-                    shares.iter_mut().for_each(|share| share.1 = 1.0);
-                }
-            }
-            (Distribution::Distance, Ok(points)) if shares.len() > 1 => {
-                for share in shares.iter_mut() {
-                    share.1 = (self.joint_positions[&share.0] - points[point.get()]).norm();
-                }
-                let any_coincide = shares.iter().any(|share| share.1 <= COINCIDENT);
-                for share in shares {
-                    share.1 =
-                        if any_coincide { f64::from(share.1 <= COINCIDENT) } else { 1.0 / share.1 };
-                }
-            }
-            _ => shares.iter_mut().for_each(|share| share.1 = 1.0),
-        }
-    }
 }
 
 /// A route from each source to its nearest ancestor that is an influence, is no source, and is
