@@ -1,45 +1,72 @@
-//! What every target does with its input: read, validate, sample, prune, write, and read again.
+//! What every target does with its input: validate it, run an edit, and read the result.
 
+#[path = "../../crates/skinsmith-cli/src/file_host.rs"]
+mod file_host;
+
+use skinsmith_commands::{
+    self as commands, EditOptions, FixOptions, MirrorOptions, PruneOptions, RuleOptions,
+    TransferOptions,
+};
 use skinsmith_core::profile::Profile;
-use skinsmith_core::prune::Prune;
-use skinsmith_core::rig::Rig;
-use skinsmith_core::validate::validate;
-use skinsmith_core::{Changes, Data};
+use skinsmith_core::transfer::Distribution;
+use skinsmith_core::{Character, Data};
 use skinsmith_io::Document;
 
+use file_host::FileHost;
+
 const CAP: usize = 2;
-const POSES: usize = 3;
 
 /// Any step may refuse the input. None may panic, and what is written must read back.
 pub fn exercise(name: &str, bytes: &[u8]) {
     // An empty folder, so that a relative URI finds nothing.
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
-    let Ok((document, character)) = Document::from_bytes(&path, bytes.to_vec(), Data::all()) else {
+    let Ok((_, character)) = Document::from_bytes(&path, bytes.to_vec(), Data::all()) else {
         return;
     };
     let all: Vec<usize> = (0..character.skins.len()).collect();
-    let profile = Profile::default();
-    validate(&character, &all, &profile);
-    let _ = document.poses(&character, POSES);
+    skinsmith_core::validate::validate(&character, &all, &Profile::default());
 
-    let rig = Rig::new(&character, &all);
-    let mut changes = Changes::default();
-    for (index, skin) in character.skins.iter().enumerate() {
-        let request = Prune {
-            skin,
-            rig: &rig,
-            points: None,
-            max_influences: CAP,
-            min_weight: 0.0,
-            ignore_locks: true,
-            tolerances: &profile.tolerances,
-        };
-        let Ok(pruned) = request.run() else { return };
-        changes.edit_skin(index, pruned.edit);
-    }
-    if document.write(&character, &changes, &path).is_ok() {
+    std::fs::write(&path, bytes).unwrap();
+    let mut host = FileHost::open(&path, Data::all(), Some(path.clone())).unwrap();
+    // Nearly every mutation changes the sum, and so tries another edit.
+    let choice = bytes.iter().map(|&byte| usize::from(byte)).sum();
+    if run_edit(choice, &mut host, &character).is_some() {
         let (_, written) = Document::open(&path, Data::all()).unwrap();
         assert_eq!(written.skins.len(), character.skins.len());
     }
+}
+
+/// Returns the outcome's text.
+fn run_edit(choice: usize, host: &mut FileHost, character: &Character) -> Option<String> {
+    let edit = EditOptions { ignore_locks: choice % 2 == 0, force: true, dry_run: false };
+    let rules = RuleOptions { max_influences: Some(CAP), ..Default::default() };
+    let scope = commands::Scope { all_skins: true, ..Default::default() };
+    Some(match choice % 5 {
+        kind @ (0 | 1) => {
+            let options = PruneOptions { scope, edit, rules, fit: kind == 1, ..Default::default() };
+            commands::prune(host, &options).ok()?.to_string()
+        }
+        2 => {
+            let options =
+                MirrorOptions { scope, edit, rules, keep_unpaired: true, ..Default::default() };
+            commands::mirror(host, &options).ok()?.to_string()
+        }
+        3 => commands::fix(host, &FixOptions { scope, edit, rules, ..Default::default() })
+            .ok()?
+            .to_string(),
+        _ => {
+            let influences = character.skins.first()?.influences.iter();
+            let mut names = influences.map(|each| character.skeleton[each.joint].name.clone());
+            let options = TransferOptions {
+                scope,
+                edit,
+                sources: vec![names.next()?],
+                targets: names.take(2).collect(),
+                distribution: Distribution::Distance,
+                ..Default::default()
+            };
+            commands::transfer(host, &options).ok()?.to_string()
+        }
+    })
 }
