@@ -46,7 +46,9 @@ impl Fault {
     }
 
     fn located(self, text: &[u8]) -> Problem {
-        let line = 1 + memchr::memchr_iter(b'\n', &text[..self.offset.min(text.len())]).count();
+        let before = &text[..self.offset.min(text.len())];
+        let line_end = if statements::newline(text) == "\r" { b'\r' } else { b'\n' };
+        let line = 1 + memchr::memchr_iter(line_end, before).count();
         Problem::AtLine { line, cause: self.cause }
     }
 }

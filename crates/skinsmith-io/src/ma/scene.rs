@@ -10,7 +10,7 @@ use skinsmith_core::{Unknown, names};
 use super::attributes::Setting;
 use super::plug::Plug;
 use super::references::ReferenceEdits;
-use super::statements::Source;
+use super::statements::{Source, header_lines, newline};
 use super::tokens::Tokens;
 use super::{Fault, Parsed};
 use crate::Problem;
@@ -119,8 +119,7 @@ impl Scene {
     }
 
     pub(super) fn newline(&self) -> &'static str {
-        let first = memchr::memchr(b'\n', &self.text);
-        if first.is_some_and(|at| self.text[..at].ends_with(b"\r")) { "\r\n" } else { "\n" }
+        newline(&self.text)
     }
 
     pub(super) fn ids(&self) -> Range<NodeId> {
@@ -328,11 +327,7 @@ impl Parser<'_> {
     }
 
     fn has_header(&self) -> bool {
-        self.source
-            .bytes
-            .split(|&byte| byte == b'\n')
-            .take(8)
-            .any(|line| line.starts_with(b"//Last modified:"))
+        header_lines(self.source.bytes).any(|line| line.starts_with(b"//Last modified:"))
     }
 
     fn statement(&mut self, statement: Range<usize>) -> Parsed<()> {

@@ -3,9 +3,23 @@
 use std::ops::Range;
 
 use encoding_rs::Encoding;
-use memchr::{memchr, memchr2, memchr3, memmem};
+use memchr::{memchr2, memchr3, memmem};
 
 use super::{Fault, Parsed};
+
+/// The first lines, where Maya writes its comments about the file.
+pub(super) fn header_lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    bytes.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty()).take(16)
+}
+
+/// What ends the first line.
+pub(super) fn newline(bytes: &[u8]) -> &'static str {
+    match memchr2(b'\n', b'\r', bytes).map(|at| &bytes[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
+}
 
 /// The file's bytes, with what is needed to find the end of a string in them.
 #[derive(Clone, Copy)]
@@ -17,9 +31,9 @@ pub(super) struct Source<'a> {
 impl<'a> Source<'a> {
     /// In the encoding that a byte order mark or the header's `//Codeset:` names.
     pub(super) fn new(bytes: &'a [u8]) -> Self {
-        let header = bytes.split(|&byte| byte == b'\n').take(16);
-        let declared =
-            header.filter_map(|line| line.strip_prefix(b"//Codeset:")).find_map(|name| {
+        let declared = header_lines(bytes)
+            .filter_map(|line| line.strip_prefix(b"//Codeset:"))
+            .find_map(|name| {
                 let name = str::from_utf8(name).ok()?.trim();
                 name.parse()
                     .map_or_else(|_| Encoding::for_label(name.as_bytes()), codepage::to_encoding)
@@ -57,7 +71,7 @@ impl<'a> Source<'a> {
     pub(super) fn comment_end(self, at: usize) -> Option<usize> {
         let rest = &self.bytes[at..];
         let length = match rest {
-            [b'/', b'/', ..] => memchr(b'\n', rest),
+            [b'/', b'/', ..] => memchr2(b'\n', b'\r', rest),
             [b'/', b'*', body @ ..] => memmem::find(body, b"*/").map(|end| end + 4),
             _ => return None,
         };

@@ -113,8 +113,8 @@ fn splice_weights<'a>(
         let blank_start = before.trim_ascii_end().len();
         // After a comment, the line break has to stay to end it.
         let line = || {
-            &before
-                [memchr::memrchr(b'\n', &before[..blank_start]).map_or(0, |at| at + 1)..blank_start]
+            &before[memchr::memrchr2(b'\n', b'\r', &before[..blank_start]).map_or(0, |at| at + 1)
+                ..blank_start]
         };
         let start = match splices[first..].last() {
             Some(last) if last.span.end == blank_start => blank_start,

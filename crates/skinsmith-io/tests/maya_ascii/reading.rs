@@ -56,9 +56,13 @@ fn files_as_people_save_them_read_alike() {
         ("Shape.i\"", "Shape.inMesh\""),
     ]);
     let expected = format!("{:?}", read(&clean));
-    for variant in
-        [clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"), clean.replace('\t', "    "), long]
-    {
+    for variant in [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        format!("\u{feff}{clean}"),
+        clean.replace('\t', "    "),
+        long,
+    ] {
         assert_eq!(format!("{:?}", read(variant)), expected);
     }
 }

@@ -29,8 +29,10 @@ fn bad_values_are_refused_with_their_line() {
         (".fc[0]", ".fc[0:1]", "line 15: the faces don't match"),
         ("centimeter", "cubit", "line 4: cubit is not a linear unit"),
     ] {
-        let message_given = refusal(quad(&[(old, new)]));
-        assert!(message_given.starts_with(&format!("scene.ma: {message}")), "{message_given}");
+        for newline in ["\n", "\r\n", "\r"] {
+            let given = refusal(quad(&[(old, new)]).replace('\n', newline));
+            assert!(given.starts_with(&format!("scene.ma: {message}")), "{given}");
+        }
     }
 }
 

@@ -8,7 +8,7 @@ fn text(bytes: Vec<u8>) -> String {
 
 #[test]
 fn only_the_weight_statements_change() {
-    for newline in ["\n", "\r\n"] {
+    for newline in ["\n", "\r\n", "\r"] {
         let expected = quad(&[("2 0 0.75 2 0.25", "2 0 0.1 2 0.9")]).replace('\n', newline);
         assert_eq!(
             text(written(quad(&[]).replace('\n', newline), &new_row(1, [0.1, 0.9]))),
