@@ -7,7 +7,7 @@ use skinsmith_core::mirror::{Chosen, FromSide, Mirror, Tally};
 use skinsmith_core::rig::Rig;
 use skinsmith_core::{Changes, Data, wording};
 
-use crate::scope::{SkinName, Skipped};
+use crate::scope::{SkinName, Skipped, blocked_by_locks};
 use crate::validate::load_with_partners;
 use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope};
 
@@ -116,23 +116,12 @@ impl fmt::Display for MirrorOutcome {
             if !ways.is_empty() {
                 write!(out, " Matched {}.", wording::list(&ways, "and"))?;
             }
-            if tally.capped > 0 {
-                write!(out, " Cut {} down to the cap.", name.points(tally.capped))?;
-            }
-            if tally.unmatched > 0 {
-                write!(
-                    out,
-                    " Left {} with no weights on the other side to copy.",
-                    name.points(tally.unmatched)
-                )?;
-            }
-            if tally.blocked > 0 {
-                write!(
-                    out,
-                    " Locked weights block {}. Unlock them, or pass --ignore-locks.",
-                    name.points(tally.blocked)
-                )?;
-            }
+            let remarks = [
+                ("Cut", tally.capped, " down to the cap."),
+                ("Left", tally.unmatched, " with no weights on the other side to copy."),
+                blocked_by_locks(tally.blocked),
+            ];
+            write!(out, "{}", name.remarks(&remarks))?;
             if !unpaired.is_empty() {
                 write!(out, " Not mirrored: {}.", wording::list(unpaired, "and"))?;
             }

@@ -261,6 +261,11 @@ impl EditOptions {
     }
 }
 
+/// The remark on points that locks kept an edit from.
+pub(crate) fn blocked_by_locks(count: usize) -> (&'static str, usize, &'static str) {
+    ("Locked weights block", count, ". Unlock them, or pass --ignore-locks.")
+}
+
 /// Which skin a part of an outcome is about.
 #[derive(Clone, Debug, Serialize)]
 pub struct SkinName {
@@ -281,5 +286,12 @@ impl SkinName {
     /// Such as "12 vertices".
     pub(crate) fn points(&self, count: usize) -> String {
         self.component_kind.count(count)
+    }
+
+    /// Sentences of the form (before, count, after), leaving out those that count no points.
+    pub(crate) fn remarks(&self, remarks: &[(&str, usize, &str)]) -> String {
+        let due = remarks.iter().filter(|remark| remark.1 > 0);
+        due.map(|(before, count, after)| format!(" {before} {}{after}", self.points(*count)))
+            .collect()
     }
 }

@@ -341,28 +341,14 @@ impl fmt::Display for TransferOutcome {
             } else {
                 write!(out, "{}: no weight to move.", name.shape)?;
             }
-            if skin.over_cap > 0 {
-                write!(
-                    out,
-                    " Now over the cap of {cap}: {}. Prune, or pass --keep-cap.",
-                    name.points(skin.over_cap)
-                )?;
-            }
-            if skin.no_room > 0 {
-                write!(
-                    out,
-                    " Left {} with no room for a target under the cap of {cap}.",
-                    name.points(skin.no_room)
-                )?;
-            }
-            if skin.invalid > 0 {
-                write!(
-                    out,
-                    " Left {} with values that are not finite.",
-                    name.points(skin.invalid)
-                )?;
-            }
-            writeln!(out)?;
+            let no_room = format!(" with no room for a target under the cap of {cap}.");
+            let over_cap = format!("Now over the cap of {cap}:");
+            let remarks = [
+                (over_cap.as_str(), skin.over_cap, ". Prune, or pass --keep-cap."),
+                ("Left", skin.no_room, &no_room),
+                ("Left", skin.invalid, " with weights that are not finite."),
+            ];
+            writeln!(out, "{}", name.remarks(&remarks))?;
         }
         write!(out, "{}", self.skipped)
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use skinsmith_core::wording;
 
 use super::{DamageReport, Loss, PruneOutcome, SkinPrune};
+use crate::scope::blocked_by_locks;
 
 impl fmt::Display for PruneOutcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -46,16 +47,8 @@ impl PruneOutcome {
             let (weight, kind) = (wording::number(weight), name.component_kind.singular());
             text += &format!(" The most weight lost is {weight}, on {kind} {point}.");
         }
-        if skin.blocked > 0 {
-            let points = name.points(skin.blocked);
-            text +=
-                &format!(" Locked weights block {points}. Unlock them, or pass --ignore-locks.");
-        }
-        if skin.invalid > 0 {
-            let points = name.points(skin.invalid);
-            text += &format!(" Left {points} with weights that are not finite.");
-        }
-        text
+        let invalid = ("Left", skin.invalid, " with weights that are not finite.");
+        text + &name.remarks(&[blocked_by_locks(skin.blocked), invalid])
     }
 
     /// Which poses the figures are over, if there are figures.

@@ -81,8 +81,7 @@ fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
                 let there = (&scene.character.skins[other.skin], partner);
                 let is_copy = other.skin == part.skin
                     && subject.skin.weights.row(here.1) == subject.skin.weights.row(partner);
-                !is_copy
-                    && !(is_rigid(here) && is_rigid(there))
+                !(is_copy || (is_rigid(here) && is_rigid(there)))
                     && comparer
                         .gap(here, there, None)
                         .is_some_and(|gap| gap > subject.tolerances().weight_difference)
