@@ -1,11 +1,12 @@
 //! What an operation asks its host to change.
 
+use crate::blocks::BLOCK;
 use crate::{Entry, JointIndex, Label, PointIndex, Row, Weights};
 
 /// New rows for some points of one skin. Each replaces the point's whole row.
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
-    // Parallel workers each fill a block, and joining them copies nothing.
+    // Parallel workers each fill a block, and joining them copies nothing. Nor does growing.
     blocks: Vec<Block>,
 }
 
@@ -46,11 +47,14 @@ impl Edit {
             return self;
         }
         let (mut merged, mut others) = (Edit::default(), other.rows().peekable());
-        for (point, row) in self.rows() {
-            while let Some((earlier, row)) = others.next_if(|each| each.0 < point) {
-                merged.push_sorted(earlier, row);
+        // Each block is freed once it is copied.
+        for block in self.blocks {
+            for (&point, row) in block.points.iter().zip(block.rows.rows()) {
+                while let Some((earlier, row)) = others.next_if(|each| each.0 < point) {
+                    merged.push_sorted(earlier, row);
+                }
+                merged.push_sorted(point, row);
             }
-            merged.push_sorted(point, row);
         }
         others.for_each(|(point, row)| merged.push_sorted(point, row));
         merged
@@ -90,7 +94,7 @@ impl Edit {
 
     #[inline(always)]
     fn block_for(&mut self, point: PointIndex) -> &mut Weights {
-        if self.blocks.is_empty() {
+        if self.blocks.last().is_none_or(|block| block.points.len() == BLOCK) {
             self.blocks.push(Block::default());
         }
         let last = self.blocks.len() - 1;

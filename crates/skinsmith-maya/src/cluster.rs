@@ -11,6 +11,8 @@ use crate::rewrite::{Rewrite, RowRewrite, differ, touched};
 const VALUES_PER_CHUNK: usize = 1 << 20;
 /// Keeps Esc prompt on a cluster with few influences.
 const ROWS_PER_CHUNK: usize = 16_384;
+/// Room is made for rows of this many weights. Growing into it would leave holes in the heap.
+const USUAL_ROW: usize = 8;
 /// How far a weight that is read back may be from the one written.
 const READ_BACK_TOLERANCE: f64 = 1e-6;
 
@@ -44,7 +46,8 @@ impl Cluster {
 
     /// The rows of the points, which must ascend. The other rows are empty.
     pub fn read(&self, progress: Progress<'_>, points: &[PointIndex]) -> Result<Weights> {
-        let mut weights = Weights::default();
+        let entries = points.len() * self.influences.len().min(USUAL_ROW);
+        let mut weights = Weights::with_capacity(self.grid.point_count(), entries);
         self.visit(progress, points, |point, row| {
             if weights.entry_count() + row.values.len() > limits::MAX_ENTRIES {
                 let most = limits::MAX_ENTRIES;

@@ -164,7 +164,7 @@ pub fn prune_and_keep(
         host.compute(|| prunes.par_iter().enumerate().map(report).collect());
 
     let mut changes = Changes::default();
-    for (part, pruned) in coverage.parts.iter().zip(fitted.unwrap_or(plain)) {
+    for (part, pruned) in coverage.parts.into_iter().zip(fitted.unwrap_or(plain)) {
         changes.edit_skin(part.skin, pruned.edit);
     }
     options.edit.commit(host, &character, &changes)?;

@@ -18,11 +18,17 @@ pub(super) enum Place {
     Destination,
 }
 
+/// A point's mirror image, and how it was found.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Counterpart {
+    ByPosition(u32),
+    ByTopology(u32),
+}
+
 /// Where a point on the destination side takes its weights from.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Match {
-    Position(u32),
-    Topology(u32),
+    Point(Counterpart),
     /// Points of one triangle, each with its share.
     Surface([(u32, f64); 3]),
 }
@@ -78,7 +84,7 @@ impl<'a> Matcher<'a> {
         point: u32,
         is_partner: impl Fn(&Part) -> bool,
         found: &mut Vec<u32>,
-    ) -> Option<Match> {
+    ) -> Option<Counterpart> {
         let surface = self.surface;
         let is_usable = |image: &u32| {
             self.can_give(*image)
@@ -93,13 +99,11 @@ impl<'a> Matcher<'a> {
         );
         found.retain(is_usable);
         let in_own_mesh = found.iter().copied().filter(|image| part.points.contains(image)).min();
-        let by_position =
-            by_topology.filter(|image| found.contains(image)).or(in_own_mesh).map(Match::Position);
-        by_position.or(by_topology.map(Match::Topology)).or(found
-            .iter()
-            .copied()
-            .min()
-            .map(Match::Position))
+        let by_position = by_topology.filter(|image| found.contains(image)).or(in_own_mesh);
+        let in_another_mesh = found.iter().copied().min();
+        (by_position.map(Counterpart::ByPosition))
+            .or(by_topology.map(Counterpart::ByTopology))
+            .or(in_another_mesh.map(Counterpart::ByPosition))
     }
 
     /// The surface that a part's unmatched points take their weights from.

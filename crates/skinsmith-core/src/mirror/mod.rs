@@ -16,7 +16,7 @@ use crate::{
     Character, Edit, Entry, InfluenceIndex, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown,
     Weights, wording,
 };
-use matching::{Match, Matcher, Place};
+use matching::{Counterpart, Match, Matcher, Place};
 
 /// The side that is copied, as the character sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -281,7 +281,7 @@ impl<'a> Job<'a> {
                 && [group(taker.skin), mirror_group].contains(&group(other))
         };
         let points = self.points_in(part, Place::Destination);
-        let mut matches = in_blocks(points.len(), |span| {
+        let counterparts = in_blocks(points.len(), |span| {
             let mut found = Vec::new();
             points[span]
                 .iter()
@@ -289,12 +289,8 @@ impl<'a> Job<'a> {
                 .collect::<Vec<_>>()
         })
         .concat();
-        if matches.iter().any(Option::is_none)
-            && let Some(source) = self.matcher.source_surface(part, is_partner)
-        {
-            let unmatched = matches.par_iter_mut().zip(&points).filter(|each| each.0.is_none());
-            unmatched.for_each(|(found, &point)| *found = source.closest(point));
-        }
+        let any_unmatched = counterparts.iter().any(Option::is_none);
+        let source = any_unmatched.then(|| self.matcher.source_surface(part, is_partner)).flatten();
 
         let mut result = Mirrored {
             skin: part.skin,
@@ -305,7 +301,9 @@ impl<'a> Job<'a> {
         let blocks = in_blocks(points.len(), |span| {
             let (mut block, mut entries, mut scratch) =
                 (Mirrored::default(), Vec::new(), Scratch::default());
-            for (&point, &found) in points[span.clone()].iter().zip(&matches[span]) {
+            for (&point, counterpart) in points[span.clone()].iter().zip(&counterparts[span]) {
+                let found =
+                    counterpart.map(Match::Point).or_else(|| source.as_ref()?.closest(point));
                 self.mirror_point(
                     &taker,
                     (point, PointIndex(point - part.points.start)),
@@ -331,8 +329,12 @@ impl<'a> Job<'a> {
     ) {
         let whole = |source: u32| [(source, 1.0), (source, 0.0), (source, 0.0)];
         let (sources, counter) = match found {
-            Some(Match::Position(source)) => (whole(source), &mut result.tally.by_position),
-            Some(Match::Topology(source)) => (whole(source), &mut result.tally.by_topology),
+            Some(Match::Point(Counterpart::ByPosition(source))) => {
+                (whole(source), &mut result.tally.by_position)
+            }
+            Some(Match::Point(Counterpart::ByTopology(source))) => {
+                (whole(source), &mut result.tally.by_topology)
+            }
             Some(Match::Surface(shares)) => (shares, &mut result.tally.by_surface),
             None => {
                 result.tally.unmatched += usize::from(self.is_chosen[point as usize]);

@@ -6,6 +6,9 @@ use skinsmith_core::{Data, Matrix, Mesh, Position, UvSet};
 use crate::Result;
 use crate::api::{Api, Faces, Part, Plug, Uvs};
 use crate::cluster::Cluster;
+use crate::progress::Progress;
+
+const EDGES_PER_CHUNK: usize = 1 << 18;
 
 pub fn is_mesh(cluster: &Cluster) -> bool {
     cluster.grid.part == Part::Vertices
@@ -30,11 +33,9 @@ pub fn bind_points(api: &dyn Api, cluster: &Cluster, bind: &Matrix) -> Result<Ve
 /// The polygons that enter the cluster.
 pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     let (input, point_count) = (cluster.input(), cluster.grid.point_count());
-    let mut mesh = polygons(&api.faces(&input)?, point_count).ok_or_else(|| damaged(cluster))?;
+    let mut mesh = polygons(api.faces(&input)?, point_count).ok_or_else(|| damaged(cluster))?;
     if wanted.contains(Data::EDGES) {
-        let ids: Vec<i32> = (0..api.edge_count(&input)?).collect();
-        let ends = in_range(&api.edges(&input, &ids)?, point_count);
-        mesh.edges = ends.ok_or_else(|| damaged(cluster))?.as_chunks::<2>().0.to_vec();
+        mesh.edges = edges(api, cluster)?;
     }
     for name in if wanted.contains(Data::UVS) { api.uv_set_names(&input)? } else { Vec::new() } {
         // Sets are looked up by name, and an empty one would give the current set or fail.
@@ -47,10 +48,26 @@ pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     Ok(mesh)
 }
 
+fn edges(api: &dyn Api, cluster: &Cluster) -> Result<Vec<[u32; 2]>> {
+    let input = cluster.input();
+    let count = usize::try_from(api.edge_count(&input)?)?;
+    let mut edges = Vec::with_capacity(count);
+    for start in (0..count).step_by(EDGES_PER_CHUNK) {
+        if count > EDGES_PER_CHUNK {
+            Progress::new(api).update(&format!("Checking {}", cluster.name), start, count)?;
+        }
+        let ids: Vec<i32> = (start as i32..count as i32).take(EDGES_PER_CHUNK).collect();
+        let ends = in_range(api.edges(&input, &ids)?, cluster.grid.point_count());
+        edges.extend(ends.ok_or_else(|| damaged(cluster))?.as_chunks::<2>().0);
+    }
+    Ok(edges)
+}
+
 /// `None` if the counts don't add up, or a corner is not below `limit`.
-pub fn polygons(faces: &Faces, limit: usize) -> Option<Mesh> {
-    let corners = in_range(&faces.corners, limit)?;
-    let mut face_offsets = vec![0u32];
+pub fn polygons(faces: Faces, limit: usize) -> Option<Mesh> {
+    let corners = in_range(faces.corners, limit)?;
+    let mut face_offsets = Vec::with_capacity(faces.counts.len() + 1);
+    face_offsets.push(0_u32);
     for &count in &faces.counts {
         face_offsets.push(face_offsets.last()?.checked_add(u32::try_from(count).ok()?)?);
     }
@@ -60,7 +77,7 @@ pub fn polygons(faces: &Faces, limit: usize) -> Option<Mesh> {
 
 fn uv_set(mesh: &Mesh, Uvs { u, v, faces }: Uvs) -> Option<UvSet> {
     let uvs: Vec<[f32; 2]> = u.into_iter().zip(v).map(Into::into).collect();
-    let mapped = polygons(&faces, uvs.len())?;
+    let mapped = polygons(faces, uvs.len())?;
     let mut corners = Vec::new();
     if !mapped.corners.is_empty() {
         corners.resize(mesh.corners.len(), UvSet::UNMAPPED);
@@ -73,8 +90,10 @@ fn uv_set(mesh: &Mesh, Uvs { u, v, faces }: Uvs) -> Option<UvSet> {
     Some(UvSet { name: String::new(), uvs, corners })
 }
 
-fn in_range(indices: &[i32], limit: usize) -> Option<Vec<u32>> {
-    indices.iter().map(|&at| u32::try_from(at).ok().filter(|&at| (at as usize) < limit)).collect()
+fn in_range(indices: Vec<i32>, limit: usize) -> Option<Vec<u32>> {
+    let fits = |&at: &i32| usize::try_from(at).is_ok_and(|at| at < limit);
+    // Mapping a vector to a type of the same size reuses its memory.
+    indices.iter().all(fits).then(|| indices.into_iter().map(|at| at as u32).collect())
 }
 
 fn damaged(cluster: &Cluster) -> crate::Error {
@@ -88,10 +107,10 @@ mod tests {
     #[test]
     fn faces_that_do_not_add_up_are_refused() {
         let faces = |counts: &[i32]| Faces { counts: counts.to_vec(), corners: vec![0, 1, 2] };
-        assert_eq!(polygons(&faces(&[3]), 3), Some(Mesh::from_faces([[0, 1, 2]])));
-        assert_eq!(polygons(&faces(&[3]), 2), None);
-        assert_eq!(polygons(&faces(&[4]), 3), None);
-        assert_eq!(polygons(&faces(&[4, -1]), 3), None);
+        assert_eq!(polygons(faces(&[3]), 3), Some(Mesh::from_faces([[0, 1, 2]])));
+        assert_eq!(polygons(faces(&[3]), 2), None);
+        assert_eq!(polygons(faces(&[4]), 3), None);
+        assert_eq!(polygons(faces(&[4, -1]), 3), None);
     }
 
     #[test]

@@ -100,7 +100,7 @@ impl Scene<'_> {
             }
             (Part::Faces, Part::Vertices) => {
                 let faces = self.api.faces(&shape)?;
-                let mesh = geometry::polygons(&faces, grid.point_count()).ok_or_else(stale)?;
+                let mesh = geometry::polygons(faces, grid.point_count()).ok_or_else(stale)?;
                 let mut points = Vec::new();
                 for (&face, weight) in elements.iter().zip(weights) {
                     let face = Some(face as usize).filter(|&face| face < mesh.face_count());
