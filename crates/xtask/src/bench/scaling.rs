@@ -17,6 +17,8 @@ use crate::fixtures::figure::Figure;
 use crate::fixtures::maya_ascii::{self, Year};
 
 const RUNS: usize = 3;
+/// The core alone, and the command on each format.
+const INTERFACES: [&str; 4] = ["core", "ma", "fbx", "glb"];
 
 struct Operation {
     name: &'static str,
@@ -136,8 +138,8 @@ fn tube(points: usize) -> Shape {
 fn save(figure: &Figure, folder: &Path, extension: &str) -> Result<PathBuf> {
     let content = match extension {
         "ma" => maya_ascii::scene(figure, "in.ma", Year(2024))?.into_bytes(),
-        "fbx" => fbx::export(&figure.character, &[], fbx::Encoding::Binary7500)?,
-        _ => gltf::export(&figure.character, &[])?.glb(),
+        "fbx" => fbx::export(&figure.character, &figure.clip(), fbx::Encoding::Binary7500)?,
+        _ => gltf::export(&figure.character, &figure.clip())?.glb(),
     };
     let path = folder.join("in").with_extension(extension);
     std::fs::write(&path, content)?;
@@ -155,40 +157,49 @@ fn growth(costs: &[Cost]) -> String {
     )
 }
 
-fn print_row(labels: [&str; 2], costs: &[Cost]) {
+fn print_row(labels: &[&str], costs: &[Cost]) {
     let times: Vec<String> =
         costs.iter().map(|cost| format!("{:.1}", cost.seconds * 1e3)).collect();
     println!("| {} | {} | {} |", labels.join(" | "), times.join(" | "), growth(costs));
 }
 
-pub fn sizes() -> Result<()> {
-    const INTERFACES: [&str; 4] = ["core", "ma", "fbx", "glb"];
-    let (skinsmith, folder) = (build_command()?, tempfile::tempdir()?);
+/// A row for each operation on each interface, with a time for each figure. The last figure's
+/// files are left in `folder`.
+fn print_rows(
+    labels: &[&str],
+    figures: impl IntoIterator<Item = Figure>,
+    skinsmith: &Path,
+    folder: &Path,
+) -> Result<()> {
     let mut costs = vec![vec![Vec::new(); INTERFACES.len()]; OPERATIONS.len()];
-    for points in [1_000, 100_000, 1_000_000] {
-        let figure = tube(points).figure();
+    for figure in figures {
         for (column, interface) in INTERFACES.into_iter().enumerate() {
-            let input = (interface != "core")
-                .then(|| save(&figure, folder.path(), interface))
-                .transpose()?;
+            let input =
+                (interface != "core").then(|| save(&figure, folder, interface)).transpose()?;
             for (operation, costs) in OPERATIONS.iter().zip(&mut costs) {
                 costs[column].push(match &input {
-                    Some(input) => operation.cost_on_file(&skinsmith, input)?,
+                    Some(input) => operation.cost_on_file(skinsmith, input)?,
                     None => operation.cost_in_core(&figure.character)?,
                 });
             }
         }
     }
+    for (operation, costs) in OPERATIONS.iter().zip(&costs) {
+        for (interface, costs) in INTERFACES.into_iter().zip(costs) {
+            print_row(&[labels, &[operation.name, interface]].concat(), costs);
+        }
+    }
+    Ok(())
+}
+
+pub fn sizes() -> Result<()> {
+    let (skinsmith, folder) = (build_command()?, tempfile::tempdir()?);
     println!("\n## Every operation, by the number of points\n");
     println!(
         "| Operation | On | ms at 1,000 | 100,000 | 1,000,000 | Peak there | Time grew | Memory grew |\n|---|---|--:|--:|--:|--:|--:|--:|"
     );
-    for (operation, costs) in OPERATIONS.iter().zip(&costs) {
-        INTERFACES
-            .iter()
-            .zip(costs)
-            .for_each(|(interface, costs)| print_row([operation.name, interface], costs));
-    }
+    let figures = [1_000, 100_000, 1_000_000].into_iter().map(|points| tube(points).figure());
+    print_rows(&[], figures, &skinsmith, folder.path())?;
 
     let scene = folder.path().join("in.ma");
     let (size, prune) =
@@ -238,22 +249,12 @@ pub fn shapes() -> Result<()> {
         ("200 MB of animation", |scale| animated(1_400 * scale)),
     ];
     let (skinsmith, folder) = (build_command()?, tempfile::tempdir()?);
-    println!("\n## The command on awkward .ma scenes\n");
+    println!("\n## Every operation, on awkward scenes\n");
     println!(
-        "| Scene | Operation | ms at a tenth | ms | Peak | Time grew | Memory grew |\n|---|---|--:|--:|--:|--:|--:|"
+        "| Scene | Operation | On | ms at a tenth | ms | Peak | Time grew | Memory grew |\n|---|---|---|--:|--:|--:|--:|--:|"
     );
     for (name, make) in FAMILIES {
-        let mut costs = vec![Vec::new(); OPERATIONS.len()];
-        for scale in [1, 10] {
-            let input = save(&make(scale), folder.path(), "ma")?;
-            for (operation, costs) in OPERATIONS.iter().zip(&mut costs) {
-                costs.push(operation.cost_on_file(&skinsmith, &input)?);
-            }
-        }
-        OPERATIONS
-            .iter()
-            .zip(&costs)
-            .for_each(|(operation, costs)| print_row([name, operation.name], costs));
+        print_rows(&[name], [1, 10].into_iter().map(make), &skinsmith, folder.path())?;
     }
 
     let (library, validate) = (folder.path().join("library"), &OPERATIONS[4]);
@@ -274,6 +275,6 @@ pub fn shapes() -> Result<()> {
         }
         costs.push(validate.cost_on_file(&skinsmith, &library)?);
     }
-    print_row(["A folder of 1,000 files", validate.name], &costs);
+    print_row(&["A folder of 1,000 files", validate.name, "all"], &costs);
     Ok(())
 }
