@@ -49,6 +49,17 @@ impl<'a> Row<'a> {
         self.values.iter().any(|value| !(-dust..f64::INFINITY).contains(value))
     }
 
+    /// Reads both ends of the row, for [`crate::blocks::prefetched`].
+    #[inline]
+    pub(crate) fn touch(self) -> u64 {
+        let ([first, ..], [.., last], [influence, ..]) =
+            (self.values, self.values, self.influences)
+        else {
+            return 0;
+        };
+        (first + last).to_bits() ^ u64::from(influence.0)
+    }
+
     #[inline]
     pub fn weight(self, influence: InfluenceIndex) -> f64 {
         self.influences.binary_search(&influence).map_or(0.0, |slot| self.values[slot])

@@ -25,6 +25,13 @@ pub(super) enum Counterpart {
     ByTopology(u32),
 }
 
+impl Counterpart {
+    pub(super) fn point(self) -> u32 {
+        let (Self::ByPosition(point) | Self::ByTopology(point)) = self;
+        point
+    }
+}
+
 /// Where a point on the destination side takes its weights from.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Match {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::blocks::in_blocks;
+use crate::blocks::{in_blocks, prefetched};
 use crate::prune::{Prune, RowPruner, Scratch};
 use crate::rig::Rig;
 use crate::surface::{Part, Surface};
@@ -218,24 +218,20 @@ impl<'a> Job<'a> {
         sources.map(|(point, _)| self.source_row(point).1.influence_count()).fold(1, usize::max)
     }
 
-    fn points_in(&self, part: &Part, place: Place) -> Vec<u32> {
+    /// Whether the cluster has the point, and it lies at that place.
+    fn is_at(&self, part: &Part, point: u32, place: Place) -> bool {
         let skin = &self.request.character.skins[part.skin];
-        let is_member = |point: u32| skin.is_member(PointIndex(point - part.points.start));
-        part.points
-            .clone()
-            .filter(|&point| self.matcher.places[point as usize] == place && is_member(point))
-            .collect()
+        self.matcher.places[point as usize] == place
+            && skin.is_member(PointIndex(point - part.points.start))
     }
 
     fn symmetrise_centre(&self, part: &Part) -> Mirrored {
         let (taker, mut result) = (self.taker(part), Mirrored::default());
         let taker = Taker { pruner: taker.pruner.for_centre_line(), ..taker };
         let (mut entries, mut scratch) = (Vec::new(), Scratch::default());
-        for point in self
-            .points_in(part, Place::Centre)
-            .into_iter()
-            .filter(|&point| self.is_chosen[point as usize])
-        {
+        let is_due =
+            |&point: &u32| self.is_chosen[point as usize] && self.is_at(part, point, Place::Centre);
+        for point in part.points.clone().filter(is_due) {
             let point = PointIndex(point - part.points.start);
             let row = taker.skin.weights.row(point);
             entries.clear();
@@ -280,16 +276,11 @@ impl<'a> Job<'a> {
             other.paths != taker.skin.paths
                 && [group(taker.skin), mirror_group].contains(&group(other))
         };
-        let points = self.points_in(part, Place::Destination);
-        let counterparts = in_blocks(points.len(), |span| {
-            let mut found = Vec::new();
-            points[span]
-                .iter()
-                .map(|&point| self.matcher.counterpart(part, point, is_partner, &mut found))
-                .collect::<Vec<_>>()
-        })
-        .concat();
-        let any_unmatched = counterparts.iter().any(Option::is_none);
+        let counterparts = self.surface.find_points(part, |found, point, _| {
+            (self.is_at(part, point, Place::Destination))
+                .then(|| self.matcher.counterpart(part, point, is_partner, found))
+        });
+        let any_unmatched = counterparts.iter().any(|each| each.1.is_none());
         let source = any_unmatched.then(|| self.matcher.source_surface(part, is_partner)).flatten();
 
         let mut result = Mirrored {
@@ -298,15 +289,19 @@ impl<'a> Job<'a> {
             unpaired: centre.unpaired.clone(),
             edit: Edit::default(),
         };
-        let blocks = in_blocks(points.len(), |span| {
+        let blocks = in_blocks(counterparts.len(), |span| {
             let (mut block, mut entries, mut scratch) =
                 (Mirrored::default(), Vec::new(), Scratch::default());
-            for (&point, counterpart) in points[span.clone()].iter().zip(&counterparts[span]) {
+            let touch = |each: &(u32, Option<Counterpart>)| {
+                each.1.map_or(0, |counterpart| self.source_row(counterpart.point()).1.touch())
+            };
+            for &(local, counterpart) in prefetched(counterparts[span].iter(), touch) {
+                let point = part.points.start + local;
                 let found =
                     counterpart.map(Match::Point).or_else(|| source.as_ref()?.closest(point));
                 self.mirror_point(
                     &taker,
-                    (point, PointIndex(point - part.points.start)),
+                    (point, PointIndex(local)),
                     found,
                     (&mut entries, &mut scratch),
                     &mut block,

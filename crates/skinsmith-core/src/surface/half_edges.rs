@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::Mesh;
-use crate::blocks::find_all;
+use crate::blocks::{find_all, prefetched};
 
 const BORDER: u32 = u32::MAX;
 const TANGLED: u32 = u32::MAX - 1;
@@ -93,9 +93,11 @@ impl<'a> HalfEdges<'a> {
         }
 
         let mut half_edges = Self { mesh, faces, twins: Vec::new(), spoke_offsets, spokes };
-        twins.par_iter_mut().enumerate().with_min_len(GRAIN).for_each(|(corner, twin)| {
-            if *twin != COLLAPSED {
-                let [from, to] = half_edges.ends(corner as u32);
+        twins.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, twins)| {
+            let corners = (chunk * GRAIN) as u32..(chunk * GRAIN + twins.len()) as u32;
+            let corners = prefetched(corners, |corner| half_edges.touch(half_edges.point(corner)));
+            for (corner, twin) in corners.zip(twins).filter(|each| *each.1 != COLLAPSED) {
+                let [from, to] = half_edges.ends(corner);
                 *twin = match (half_edges.between(from, to).0, half_edges.between(to, from)) {
                     (1, (0, _)) => BORDER,
                     (1, (1, opposite)) => opposite,
@@ -172,6 +174,12 @@ impl<'a> HalfEdges<'a> {
     pub fn spokes(&self, point: u32) -> &[Spoke] {
         let point = point as usize;
         &self.spokes[self.spoke_offsets[point] as usize..self.spoke_offsets[point + 1] as usize]
+    }
+
+    /// Reads a point's spokes, for [`prefetched`].
+    #[inline]
+    fn touch(&self, point: u32) -> u64 {
+        self.spokes(point).first().map_or(0, |spoke| spoke.to.into())
     }
 
     /// The points that share an edge with this one. One may come twice.

@@ -23,12 +23,12 @@ pub(super) const NONMANIFOLD_VERTICES: Check = Check {
 
 fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part_with_faces()?;
-    let edges = &subject.scene.surface.half_edges;
-    let bowties = find_all(part.points.len(), |point| {
-        let point = part.points.start + point as u32;
-        !is_one_disc(edges, point) && count_fans(edges, point) > 1
+    let surface = &subject.scene.surface;
+    let edges = &surface.half_edges;
+    let bowties = surface.find_points(part, |(), point, _| {
+        (!is_one_disc(edges, point) && count_fans(edges, point) > 1).then_some(())
     });
-    Ok(subject.flag_points(bowties, |count| {
+    Ok(subject.flag_points(bowties.iter().map(|each| each.0).collect(), |count| {
         format!("Faces meet only at a point on {count}. Split them with Mesh > Cleanup.")
     }))
 }

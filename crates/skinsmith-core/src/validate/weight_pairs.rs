@@ -2,11 +2,14 @@
 
 use super::scene::Subject;
 use super::{Check, Finding, Group, Run, Severity};
-use crate::blocks::in_blocks;
+use crate::blocks::{in_blocks, prefetched};
 use crate::rig::Rig;
 use crate::spatial::mirrored;
 use crate::surface::{MOST_COINCIDENT, Seams};
 use crate::{Data, JointIndex, Known, PointIndex, Position, Side, Skin, Unknown, wording};
+
+/// In place of a point's mirror image, when there are several with different rows.
+const SEVERAL: u32 = u32::MAX;
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
     id: "weight-symmetry",
@@ -29,26 +32,49 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     }
 
     let tolerances = subject.tolerances();
-    let gap = |(comparer, images): &mut (Comparer, Vec<u32>), point: u32, position: &Position| {
+    let row_of = |point: u32| {
+        let (part, point) = surface.locate(point);
+        (part.skin, skins[part.skin].weights.row(point))
+    };
+    let gather = |position: &Position, images: &mut Vec<u32>| {
         surface.tree.gather(&mirrored(position), tolerances.symmetry, MOST_COINCIDENT, images);
         if images.iter().any(|image| part.points.contains(image)) {
             images.retain(|image| part.points.contains(image));
         }
-        let row_of = |point: u32| {
-            let (part, point) = surface.locate(point);
-            (part.skin, skins[part.skin].weights.row(point))
-        };
         images.dedup_by(|a, b| row_of(*a) == row_of(*b));
-        let here = (subject.skin, PointIndex(point - part.points.start));
-        let gaps = images.iter().filter_map(|&image| {
-            let (other, image) = surface.locate(image);
-            comparer.gap(here, (&skins[other.skin], image), Some(&scene.rig))
-        });
-        // Of several coincident images, one that agrees is the true one.
-        gaps.reduce(f64::min).filter(|&gap| gap > tolerances.weight_difference)
     };
-    let (points, gaps): (Vec<u32>, Vec<f64>) = surface.find_points(part, gap).into_iter().unzip();
-    let largest = wording::number(gaps.into_iter().fold(0.0, f64::max));
+    // Images are found fastest in the tree's order, and rows compared fastest in their own.
+    let mirrored_points = surface.find_points(part, |images, _, position| {
+        gather(position, images);
+        Some(if images.len() > 1 { SEVERAL } else { *images.first()? })
+    });
+    let blocks = in_blocks(mirrored_points.len(), |span| {
+        let (mut comparer, mut images) = (Comparer::default(), Vec::new());
+        let (mut points, mut largest) = (Vec::new(), 0.0_f64);
+        let touch =
+            |&(_, image): &(u32, u32)| if image == SEVERAL { 0 } else { row_of(image).1.touch() };
+        for &(point, image) in prefetched(mirrored_points[span].iter(), touch) {
+            let mut gap_to = |image: u32| {
+                let (other, image) = surface.locate(image);
+                let here = (subject.skin, PointIndex(point));
+                comparer.gap(here, (&skins[other.skin], image), Some(&scene.rig))
+            };
+            let gap = if image == SEVERAL {
+                gather(surface.position(part.points.start + point), &mut images);
+                // Of several coincident images, one that agrees is the true one.
+                images.iter().filter_map(|&image| gap_to(image)).reduce(f64::min)
+            } else {
+                gap_to(image)
+            };
+            if let Some(gap) = gap.filter(|&gap| gap > tolerances.weight_difference) {
+                points.push(point);
+                largest = largest.max(gap);
+            }
+        }
+        (points, largest)
+    });
+    let largest = wording::number(blocks.iter().map(|block| block.1).fold(0.0, f64::max));
+    let points = blocks.into_iter().flat_map(|block| block.0).collect();
     Ok(subject.flag_points(points, |count| {
         format!("The weights of {count} differ from their mirror images by up to {largest}. Mirror the weights, if it was not meant.")
     }))
