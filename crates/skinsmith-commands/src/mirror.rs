@@ -118,7 +118,7 @@ impl fmt::Display for MirrorOutcome {
             }
             let remarks = [
                 ("Cut", tally.capped, " down to the cap."),
-                ("Left", tally.unmatched, " with no weights on the other side to copy."),
+                ("Left", tally.unmatched, " with no valid weights on the other side to copy."),
                 blocked_by_locks(tally.blocked),
             ];
             write!(out, "{}", name.remarks(&remarks))?;

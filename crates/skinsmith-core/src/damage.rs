@@ -65,6 +65,9 @@ impl Damage {
             return Ok(Self::default());
         }
         let involved = involved_influences(skin, edit);
+        for influence in &involved {
+            skinning::check_bind(&skin.influences[influence.get()], skeleton)?;
+        }
         let neighbours = skin.mesh.as_ref().ok().and_then(|mesh| Edges::new(mesh, skin, &points));
         let mut damage = Self { distances: vec![0.0; points.len()], ..Self::default() };
         damage.worst.place = points[0];

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::rig::inverse;
 use crate::{
     Influence, JointIndex, Known, Matrix, Normalization, PointIndex, Pose, Position, Row, Skeleton,
     Skin, Unknown, Vector,
@@ -26,6 +27,15 @@ pub fn in_pose(influence: &Influence, skeleton: &Skeleton, pose: &Pose) -> Known
     }
     let joint = &skeleton[influence.joint].name;
     Err(Unknown::because(format!("{joint} has no finite matrix at {}", pose.name)))
+}
+
+/// Fails if an influence's bind matrix is unknown or singular, which leaves no shape to measure.
+pub fn check_bind(influence: &Influence, skeleton: &Skeleton) -> Known<()> {
+    if inverse(influence.inverse_bind.as_ref().map_err(Clone::clone)?).is_some() {
+        return Ok(());
+    }
+    let joint = &skeleton[influence.joint].name;
+    Err(Unknown::because(format!("the bind matrix of {joint} has no inverse")))
 }
 
 /// What the cluster divides a row by as it deforms.

@@ -49,7 +49,10 @@ impl Document {
     pub fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Error> {
         check_same_kind(&self.path, to)
             .and_then(|()| self.format.write(character, changes, to))
-            .map_err(|problem| problem.at(to))
+            .map_err(|problem| match problem {
+                Problem::AtLine { .. } | Problem::Uneditable(_) => problem.at(&self.path),
+                Problem::Io(_) | Problem::Content(_) => problem.at(to),
+            })
     }
 }
 

@@ -19,6 +19,9 @@ pub enum Problem {
     /// The file is damaged, over a limit, or of a kind that we can't handle.
     #[error("{0}")]
     Content(String),
+    /// The file was read, but an edit can't be written into it.
+    #[error("{0}")]
+    Uneditable(String),
 }
 
 impl Problem {

@@ -9,7 +9,6 @@ use super::twins::Leader;
 use super::{FitError, Share, Solutions, trust};
 use crate::blocks::in_blocks;
 use crate::prune::{Prune, Pruned};
-use crate::rig::inverse;
 use crate::surface::Surface;
 use crate::{
     Edit, Entry, InfluenceIndex, JointIndex, Known, PointIndex, Pose, Position, Row, Unknown,
@@ -87,10 +86,7 @@ impl<'a> SkinFit<'a> {
             skin.weights.row(point).positive().for_each(|entry| is_used[entry.0.get()] = true);
         }
         for (influence, _) in skin.influences.iter().zip(is_used).filter(|each| each.1) {
-            if inverse(influence.inverse_bind.as_ref().map_err(Clone::clone)?).is_none() {
-                let joint = &rig.skeleton[influence.joint].name;
-                return Err(Unknown::because(format!("the bind matrix of {joint} has no inverse")));
-            }
+            skinning::check_bind(influence, rig.skeleton)?;
             for pose in animation {
                 skinning::in_pose(influence, rig.skeleton, pose)?;
             }

@@ -113,6 +113,10 @@ fn what_is_not_known_or_not_finite_gives_a_reason_and_no_figures() {
         reasons(|_, pose| pose.worlds[2].m14 = f64::NAN),
         ["j2 has no finite matrix at a pose"; 2]
     );
+    assert_eq!(
+        reasons(|skin, _| skin.influences[2].inverse_bind = Ok(Matrix::zeros())),
+        ["the bind matrix of j2 has no inverse"; 2]
+    );
     let spoilt =
         reasons(|skin, _| skin.points.iter_mut().flatten().for_each(|it| it.y = f64::INFINITY));
     assert!(spoilt.iter().all(|reason| reason.ends_with("not finite")), "{spoilt:?}");

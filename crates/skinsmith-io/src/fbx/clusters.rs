@@ -48,7 +48,7 @@ impl Layout {
             {
                 let Some(mut arrays) = arrays else { continue };
                 if own.iter().any(|&cluster| users[cluster] > 1) {
-                    return Err(Problem::content(format!(
+                    return Err(Problem::Uneditable(format!(
                         "{} shares its weights with another mesh, which would change too. \
                          Give each mesh its own skin and export again.",
                         skin.shape
@@ -104,7 +104,7 @@ pub(super) fn check_found(
 }
 
 pub(super) fn unusual_layout() -> Problem {
-    Problem::content(
-        "the input's records are laid out in a way that can't be edited safely. Export it again.",
+    Problem::Uneditable(
+        "its records are laid out in a way that can't be edited safely. Export it again.".into(),
     )
 }

@@ -60,8 +60,8 @@ impl Format for Fbx {
     fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Problem> {
         check_weights_only(changes, "FBX")?;
         if self.version < FIRST_WRITABLE_VERSION {
-            return Err(Problem::content(format!(
-                "the input is FBX {}.{}, and versions before 7 are read-only. \
+            return Err(Problem::Uneditable(format!(
+                "this is FBX {}.{}, and versions before 7 are read-only. \
                  Export it again as FBX 2011 or later.",
                 self.version / 1000,
                 self.version % 1000 / 100

@@ -61,7 +61,7 @@ fn check_objects(json: &serde_json::Value) -> Result<(), Problem> {
     if lists.chain(primitives).all(serde_json::Value::is_object) {
         return Ok(());
     }
-    Err(Problem::content("the input's JSON has an array where glTF has an object."))
+    Err(Problem::Uneditable("its JSON has an array where glTF has an object.".into()))
 }
 
 /// For each skin, the rows to write. Writing a row again is what clears its stray weights.

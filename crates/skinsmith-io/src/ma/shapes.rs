@@ -38,7 +38,11 @@ pub(super) fn read_shape<'a>(
         (Geometry::Mesh, _) => {
             let scale = scene.units.centimetres;
             let read = |values: &mut Tokens| {
-                Ok(Position::from(values.numbers::<3>()?.map(|value| value * scale)))
+                let before = *values;
+                match values.numbers::<3>()?.map(|value| value * scale) {
+                    point if point.iter().all(|value| value.is_finite()) => Ok(point.into()),
+                    _ => Err(before.fault("a vertex has a position that is not a finite number.")),
+                }
             };
             let points = attributes.array(attributes.named(&["vt"]), 0, read)?;
             StoredShape { geometry: Geometry::Mesh, points, distinct: None }

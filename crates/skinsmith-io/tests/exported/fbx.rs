@@ -180,6 +180,7 @@ fn a_wrong_offset_that_ufbx_overlooks_stops_an_edit() {
     let (document, character) = open_bytes(bytes).unwrap();
     let error = document.write(&character, &new_rows([[(6, 1.0)]]), &output).unwrap_err();
     assert!(error.to_string().contains("can't be edited safely"), "{error}");
+    assert_ne!(error.path, output, "the fault is the input's");
 }
 
 #[test]
