@@ -36,7 +36,10 @@ impl Staged {
         let file = tempfile::Builder::new()
             .prefix(".skinsmith-")
             .suffix(".tmp")
-            .make_in(folder, |path| fs::File::create_new(path))?;
+            .make_in(folder, |path| fs::File::create_new(path))
+            .map_err(|cause| {
+                Problem::content(format!("its folder can't be written to: {cause}"))
+            })?;
         if let Some(metadata) = existing {
             file.as_file().set_permissions(metadata.permissions())?;
         }

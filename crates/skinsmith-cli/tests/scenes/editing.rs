@@ -212,12 +212,13 @@ fn rows_that_locks_keep_over_the_cap_give_one_message_and_status_one() {
 }
 
 #[test]
-fn a_read_only_file_is_not_replaced() {
+fn a_read_only_file_or_a_missing_folder_is_refused() {
     let desk = Desk::with(fixture("robot_arm.ma"));
     let mut permissions = desk.path("in.ma").metadata().unwrap().permissions();
     permissions.set_readonly(true);
     std::fs::set_permissions(desk.path("in.ma"), permissions).unwrap();
     desk.refuses("prune in.ma --in-place", "read-only");
+    desk.refuses("prune in.ma -o absent/out.ma", "out.ma: its folder can't be written to");
 }
 
 /// A file size limit makes a write fail part of the way through, as a full disk does, or kills
