@@ -373,6 +373,13 @@ impl Parser<'_> {
                     self.references.extend(words.pop().map(|path| (path, reason)));
                 }
             }
+            // Passing over it as an unknown command could lose weights or faces unnoticed.
+            word if !word.is_ascii() => {
+                return Err(Fault::at(
+                    statement.start,
+                    "a command holds a character that is not ASCII, such as a no-break space.",
+                ));
+            }
             _ => {}
         }
         let opens_block = command.bytes == b"createNode";

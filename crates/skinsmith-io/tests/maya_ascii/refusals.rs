@@ -25,6 +25,7 @@ fn bad_values_are_refused_with_their_line() {
         ("1 2 1;", "1 -2 1;", "line 22: -2 is out of range"),
         (".vt[0:3]", ".vt[900000000:900000003]", "line 13: an index is beyond"),
         (".vt[0:3]\"", ".vt[0:4]\" 0 -1.#IND 0", "line 13: a vertex has a position that is not"),
+        ("setAttr \".wl[0:3]", "setAttr\u{a0}\".wl[0:3]", "line 18: a command holds a character"),
         ("3 2 0 3 0 0", "3 2 0 3 7 0", "line 14: an edge uses vertex 7"),
         ("f 4 0 1 -3 3", "f 4 0 1 -9 3", "line 15: a face uses edge -9"),
         (".fc[0]", ".fc[0:1]", "line 15: the faces don't match"),
