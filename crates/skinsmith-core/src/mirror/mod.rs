@@ -1,22 +1,22 @@
 //! Copying weights from one side of the YZ plane to the other, in the bind pose.
 
 mod matching;
+mod taker;
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::blocks::{in_blocks, prefetched};
-use crate::prune::{Prune, RowPruner, Scratch};
+use crate::prune::{Prune, Scratch};
 use crate::rig::Rig;
 use crate::surface::{Part, Surface};
 use crate::{
-    Character, Edit, Entry, InfluenceIndex, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown,
-    Weights, wording,
+    Character, Edit, Entry, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown, wording,
 };
 use matching::{Counterpart, Match, Matcher, Place};
+use taker::{Taker, one_row};
 
 /// The side that is copied, as the character sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -190,15 +190,6 @@ struct Job<'a> {
     centre_rows: Vec<Mirrored>,
 }
 
-/// A skin that takes weights, and its rules.
-struct Taker<'a> {
-    skin: &'a Skin,
-    rig: &'a Rig<'a>,
-    columns: FxHashMap<JointIndex, InfluenceIndex>,
-    cap: usize,
-    pruner: RowPruner<'a>,
-}
-
 impl<'a> Job<'a> {
     fn taker(&self, part: &Part) -> Taker<'a> {
         let Mirror { character, rig, ignore_locks, tolerances, .. } = *self.request;
@@ -365,71 +356,6 @@ impl<'a> Job<'a> {
         match taker.pruner.reduce(local, one_row(entries).row(PointIndex(0)), scratch) {
             Some(_) => taker.record(local, scratch.row(), result),
             None => result.tally.blocked += 1,
-        }
-    }
-}
-
-fn one_row(entries: &[Entry]) -> Weights {
-    let mut row = Weights::with_capacity(1, entries.len());
-    row.push_row(entries.iter().copied());
-    row
-}
-
-impl Taker<'_> {
-    /// Adds a share of a row's mirror image to `entries`. False if the row is empty or invalid.
-    fn add_mirrored(
-        &self,
-        entries: &mut Vec<Entry>,
-        (giver, row): (&Skin, Row),
-        share: f64,
-        unpaired: &mut BTreeSet<JointIndex>,
-    ) -> bool {
-        if row.influence_count() == 0 || !row.sum().is_finite() {
-            return false;
-        }
-        let (start, mut lost) = (entries.len(), 0.0);
-        for (influence, weight) in row.positive() {
-            let joint = giver.joint(influence);
-            let column =
-                self.rig.mirror(joint).and_then(|mirror| self.columns.get(&mirror)).or_else(|| {
-                    unpaired.insert(joint);
-                    self.columns.get(&joint)
-                });
-            match column {
-                Some(&column) => entries.push((column, weight * share)),
-                None => lost += weight,
-            }
-        }
-        if lost > 0.0 {
-            let total: f64 = row.positive().map(|entry| entry.1).sum();
-            entries[start..].iter_mut().for_each(|entry| entry.1 *= total / (total - lost));
-        }
-        true
-    }
-
-    fn keeps_locks(&self, before: Row, after: Row) -> bool {
-        let is_locked = |entry: &Entry| self.pruner.is_locked(entry.0);
-        before.positive().filter(is_locked).eq(after.positive().filter(is_locked))
-    }
-
-    /// Records a row, cut down to the cap if it is over.
-    fn finish(&self, point: PointIndex, row: Row, scratch: &mut Scratch, result: &mut Mirrored) {
-        if row.influence_count() <= self.cap {
-            self.record(point, row, result);
-        } else if self.pruner.reduce(point, row, scratch).is_some() {
-            result.tally.capped += 1;
-            self.record(point, scratch.row(), result);
-        } else {
-            result.tally.blocked += 1;
-        }
-    }
-
-    fn record(&self, point: PointIndex, row: Row, result: &mut Mirrored) {
-        let before = self.skin.weights.row(point);
-        if !before.positive().eq(row.entries())
-            || before.has_invalid_weight(self.pruner.weight_dust())
-        {
-            result.edit.push_sorted(point, row);
         }
     }
 }
