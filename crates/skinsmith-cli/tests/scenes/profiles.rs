@@ -171,3 +171,14 @@ fn a_profile_gives_prune_its_cap_unless_one_is_typed() {
     };
     assert_eq!(["", "--max-influences 3"].map(most), [Some(2), Some(3)]);
 }
+
+#[test]
+fn sixteen_profiles_may_extend_one_another() {
+    let desk = Desk::with(fixture("trousers.ma"));
+    desk.put("1.toml", "version = 1");
+    for layer in 2..=17 {
+        desk.put(&format!("{layer}.toml"), format!("version = 1\nextends = '{}.toml'", layer - 1));
+    }
+    assert_eq!(desk.run("validate in.ma --profile 16.toml").status, 0);
+    desk.refuses("validate in.ma --profile 17.toml", "over 16 profiles");
+}

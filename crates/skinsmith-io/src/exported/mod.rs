@@ -44,3 +44,23 @@ pub(crate) fn check_weights_only(changes: &Changes, format: &str) -> Result<(), 
         "only weights can be written to {format}. Fix the joints in the scene and export it again."
     )))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shape_may_reach_each_limit_but_not_pass_it() {
+        let most = [limits::MAX_POINTS, limits::MAX_INFLUENCES, limits::MAX_ENTRIES];
+        let check = |[points, influences, entries]: [usize; 3]| {
+            check_size("body", points, influences, entries)
+        };
+        assert!(check(most).is_ok());
+        for which in 0..most.len() {
+            let mut sizes = most;
+            sizes[which] += 1;
+            let message = check(sizes).unwrap_err().to_string();
+            assert!(message.ends_with(&format!("The limit is {}.", most[which])), "{message}");
+        }
+    }
+}

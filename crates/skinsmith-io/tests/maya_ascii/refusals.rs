@@ -69,3 +69,14 @@ fn the_point_and_influence_limits_hold() {
         .collect();
     assert!(refusal(quad(&[]) + &links).contains(&format!("over {MAX_INFLUENCES} influences")));
 }
+
+#[test]
+fn a_mesh_may_have_256_uv_sets() {
+    let with_sets = |count: usize| {
+        let name =
+            |set| format!("setAttr \"legShapeOrig.uvst[{set}].uvsn\" -type \"string\" \"m{set}\";");
+        quad(&[]) + &(0..count).map(name).collect::<String>()
+    };
+    assert!(open(with_sets(256)).is_ok());
+    assert!(refusal(with_sets(257)).contains("over 256 UV sets"));
+}
