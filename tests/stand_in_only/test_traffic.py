@@ -46,11 +46,13 @@ class Traffic(StandInTest):
         flags = {"maxInfluences": 1, "frameRange": (1, 3)}
         self.assertEqual(values_read(9, "Prune", **flags), values_read(0, "Prune", **flags))
 
-    def test_only_validate_reads_edges(self):
-        for command, edges in (("Prune", 0), ("Fix", 0), ("Validate", 10)):
+    def test_edges_are_read_only_to_name_the_faulty_ones(self):
+        all_short = {"tolerance": ("edge-length", 100)}
+        cases = [("Prune", {}, 0), ("Fix", {}, 0), ("Validate", {}, 0), ("Validate", all_short, 10)]
+        for command, flags, edges in cases:
             self.open(strip_scene(dict.fromkeys("ABCDE", 0.2), joints="ABCDE"))
             arm()
-            run(command)
+            run(command, **flags)
             self.assertEqual(session.meter.calls["MFnMesh_getEdgeVertices"], edges, command)
 
     def test_validate_creates_no_array_element(self):

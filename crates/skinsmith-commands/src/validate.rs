@@ -2,7 +2,7 @@
 
 use skinsmith_core::profile::Profile;
 use skinsmith_core::validate::{self, FileReport, needed_data};
-use skinsmith_core::{Character, Data};
+use skinsmith_core::{Character, Data, Skin};
 
 use crate::{Error, Host, RuleOptions, Scope};
 
@@ -26,8 +26,19 @@ pub fn validate_with(
 ) -> Result<(FileReport, Character), Error> {
     let mut character = host.outline()?;
     let chosen = scope.cover(host, &character, false)?.skins();
-    load_with_partners(host, &mut character, &chosen, needed_data(profile) | Data::EDGES)?;
-    let report = host.compute(|| validate::validate(&character, &chosen, profile));
+    load_with_partners(host, &mut character, &chosen, needed_data(profile))?;
+    let mut report = host.compute(|| validate::validate(&character, &chosen, profile));
+    // Maya gives its edge numbers one call at a time, and a sound mesh needs none of them.
+    let edge_count = |skin: &Skin| skin.mesh.as_ref().map_or(0, |mesh| mesh.edges.len());
+    let mut has_new_edges = false;
+    for skin in validate::skins_with_faulty_edges(&report) {
+        let before = edge_count(&character.skins[skin]);
+        host.load(&mut character, skin, Data::EDGES, None)?;
+        has_new_edges |= edge_count(&character.skins[skin]) > before;
+    }
+    if has_new_edges {
+        report = host.compute(|| validate::validate(&character, &chosen, profile));
+    }
     Ok((report, character))
 }
 

@@ -160,6 +160,17 @@ pub fn validate(character: &Character, chosen: &[usize], profile: &Profile) -> F
     report
 }
 
+/// The skins whose findings would use [`Data::EDGES`], ascending.
+pub fn skins_with_faulty_edges(report: &FileReport) -> Vec<usize> {
+    let checks = [manifold::NONMANIFOLD_EDGES.id, geometry::DEGENERATE_EDGES.id];
+    let findings = report.findings.iter().chain(report.waived.iter().map(|each| &each.finding));
+    let on_edges = findings.filter(|finding| checks.contains(&finding.check));
+    let mut skins: Vec<usize> = on_edges.filter_map(|finding| finding.skin).collect();
+    skins.sort_unstable();
+    skins.dedup();
+    skins
+}
+
 fn run(check: &Check, scene: &Scene) -> Vec<Verdict> {
     let skipped = |reason: &str| vec![Err((String::new(), Unknown::because(reason)))];
     if !scene.character.supplied.contains(check.needs) {

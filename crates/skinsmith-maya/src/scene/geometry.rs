@@ -34,9 +34,6 @@ pub fn bind_points(api: &dyn Api, cluster: &Cluster, bind: &Matrix) -> Result<Ve
 pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     let (input, point_count) = (cluster.input(), cluster.grid.point_count());
     let mut mesh = polygons(api.faces(&input)?, point_count).ok_or_else(|| damaged(cluster))?;
-    if wanted.contains(Data::EDGES) {
-        mesh.edges = edges(api, cluster)?;
-    }
     for name in if wanted.contains(Data::UVS) { api.uv_set_names(&input)? } else { Vec::new() } {
         // Sets are looked up by name, and an empty one would give the current set or fail.
         let set = match name.is_empty() {
@@ -48,7 +45,8 @@ pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     Ok(mesh)
 }
 
-fn edges(api: &dyn Api, cluster: &Cluster) -> Result<Vec<[u32; 2]>> {
+/// The two points of each edge that enters the cluster, by Maya's edge numbers.
+pub fn edges(api: &dyn Api, cluster: &Cluster) -> Result<Vec<[u32; 2]>> {
     let input = cluster.input();
     let count = usize::try_from(api.edge_count(&input)?)?;
     let mut edges = Vec::with_capacity(count);

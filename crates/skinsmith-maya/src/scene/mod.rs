@@ -184,6 +184,9 @@ impl Host for Scene<'_> {
         if wanted.intersects(Data::FACES | Data::UVS) && geometry::is_mesh(cluster) {
             skin.mesh = Ok(geometry::mesh(api, cluster, wanted)?);
         }
+        if let Some(mesh) = skin.mesh.as_mut().ok().filter(|_| wanted.contains(Data::EDGES)) {
+            mesh.edges = geometry::edges(api, cluster)?;
+        }
         if wanted.contains(Data::HISTORY) {
             skin.history = Ok(chain.history(api, cluster)?);
         }
