@@ -6,11 +6,11 @@ use skinsmith_core::{
     Character, Joint, JointIndex, Known, Label, Matrix, Pose, Poses, Side, Skeleton,
 };
 
-use super::Parsed;
 use super::attributes::Attributes;
 use super::curves::current_frame;
 use super::scene::{NodeId, Scene};
 use super::transforms::Transform;
+use super::{Fault, Parsed};
 
 /// How many key frames are tried for each pose that is wanted.
 const TRIES_PER_POSE: usize = 8;
@@ -121,7 +121,16 @@ impl Hierarchy {
                 rotate_order: transform.rotate_order,
             })
         };
-        Ok(Skeleton { joints: self.joints.iter().map(joint).collect::<Parsed<_>>()? })
+        let joints: Vec<Joint> = self.joints.iter().map(joint).collect::<Parsed<_>>()?;
+        // Maya never saves two, and findings and fixes tell joints apart by their paths.
+        let mut paths = FxHashSet::default();
+        for (&node, Joint { path, .. }) in self.joints.iter().zip(&joints) {
+            if !scene[node].is_referenced() && !paths.insert(path) {
+                let cause = format!("a second joint has the path {path}. Rename one of them.");
+                return Err(Fault::at(scene[node].block_end, cause));
+            }
+        }
+        Ok(Skeleton { joints })
     }
 
     /// The key frames at which every influence can be placed exactly. With no skins, every joint.

@@ -80,3 +80,10 @@ fn a_mesh_may_have_256_uv_sets() {
     assert!(open(with_sets(256)).is_ok());
     assert!(refusal(with_sets(257)).contains("over 256 UV sets"));
 }
+
+#[test]
+fn two_joints_may_share_a_name_but_not_a_path() {
+    assert!(open(quad(&[]) + "createNode joint -n \"knee\" -p \"leg\";").is_ok());
+    let message = refusal(quad(&[]) + "createNode joint -n \"knee\" -p \"hip\";");
+    assert!(message.contains("line 33: a second joint has the path |hip|knee"), "{message}");
+}
