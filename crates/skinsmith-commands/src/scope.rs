@@ -266,6 +266,11 @@ pub(crate) fn blocked_by_locks(count: usize) -> (&'static str, usize, &'static s
     ("Locked weights block", count, ". Unlock them, or pass --ignore-locks.")
 }
 
+/// The remark on points that an edit passed over for their invalid weights.
+pub(crate) fn left_not_finite(count: usize) -> (&'static str, usize, &'static str) {
+    ("Left", count, " with weights that are not finite.")
+}
+
 /// Which skin a part of an outcome is about.
 #[derive(Clone, Debug, Serialize)]
 pub struct SkinName {

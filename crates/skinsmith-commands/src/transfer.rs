@@ -12,7 +12,7 @@ use skinsmith_core::transfer::{
 use skinsmith_core::{Changes, Character, Data, InfluenceIndex, JointIndex, Skin, names, wording};
 
 use crate::error::refuse;
-use crate::scope::{SkinName, Skipped};
+use crate::scope::{SkinName, Skipped, left_not_finite};
 use crate::{EditOptions, Error, Host, OUTCOME_VERSION, Scope, Selected};
 
 #[derive(Clone, Debug, Default)]
@@ -346,7 +346,7 @@ impl fmt::Display for TransferOutcome {
             let remarks = [
                 (over_cap.as_str(), skin.over_cap, ". Prune, or pass --keep-cap."),
                 ("Left", skin.no_room, &no_room),
-                ("Left", skin.invalid, " with weights that are not finite."),
+                left_not_finite(skin.invalid),
             ];
             writeln!(out, "{}", name.remarks(&remarks))?;
         }

@@ -16,6 +16,12 @@ struct Block {
     rows: Weights,
 }
 
+impl Block {
+    fn rows(&self) -> impl Iterator<Item = (PointIndex, Row<'_>)> {
+        self.points.iter().copied().zip(self.rows.rows())
+    }
+}
+
 impl Edit {
     pub fn with_capacity(rows: usize, entries: usize) -> Self {
         let block =
@@ -49,7 +55,7 @@ impl Edit {
         let (mut merged, mut others) = (Edit::default(), other.rows().peekable());
         // Each block is freed once it is copied.
         for block in self.blocks {
-            for (&point, row) in block.points.iter().zip(block.rows.rows()) {
+            for (point, row) in block.rows() {
                 while let Some((earlier, row)) = others.next_if(|each| each.0 < point) {
                     merged.push_sorted(earlier, row);
                 }
@@ -71,7 +77,7 @@ impl Edit {
 
     /// The changed points in ascending order, each with its new row.
     pub fn rows(&self) -> impl Iterator<Item = (PointIndex, Row<'_>)> {
-        self.blocks.iter().flat_map(|block| block.points.iter().copied().zip(block.rows.rows()))
+        self.blocks.iter().flat_map(Block::rows)
     }
 
     /// As [`Self::rows`], starting at the first changed point from `start` on.

@@ -5,7 +5,7 @@ use std::fmt;
 use skinsmith_core::wording;
 
 use super::{DamageReport, Loss, PruneOutcome, SkinPrune};
-use crate::scope::blocked_by_locks;
+use crate::scope::{blocked_by_locks, left_not_finite};
 
 impl fmt::Display for PruneOutcome {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -47,8 +47,7 @@ impl PruneOutcome {
             let (weight, kind) = (wording::number(weight), name.component_kind.singular());
             text += &format!(" The most weight lost is {weight}, on {kind} {point}.");
         }
-        let invalid = ("Left", skin.invalid, " with weights that are not finite.");
-        text + &name.remarks(&[blocked_by_locks(skin.blocked), invalid])
+        text + &name.remarks(&[blocked_by_locks(skin.blocked), left_not_finite(skin.invalid)])
     }
 
     /// Which poses the figures are over, if there are figures.

@@ -140,6 +140,17 @@ impl<'a> Surface<'a> {
         found
     }
 
+    /// As [`Self::find_points`], for the points that pass `test`.
+    pub fn points_where(
+        &self,
+        part: &Part,
+        test: impl Fn(u32, &Position) -> bool + Sync,
+    ) -> Vec<u32> {
+        let found =
+            self.find_points(part, |(), point, position| test(point, position).then_some(()));
+        found.into_iter().map(|each| each.0).collect()
+    }
+
     /// For each point, whether it is an end of an edge that has only one face.
     pub fn open_borders(&self) -> Vec<bool> {
         let mut is_border = vec![false; self.points.len()];

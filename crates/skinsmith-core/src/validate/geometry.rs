@@ -17,13 +17,12 @@ pub(super) const OVERLAPPING_VERTICES: Check = Check {
 
 fn overlapping_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let (part, surface) = (subject.part()?, &subject.scene.surface);
-    let overlapping = surface.find_points(part, |(), point, position| {
+    let overlapping = surface.points_where(part, |point, position| {
         let is_other = |other| part.points.contains(&other) && surface.welded(other) != point;
-        (surface.welded(point) == point
-            && surface.tree.any_within(position, subject.tolerances().overlap, is_other))
-        .then_some(())
+        surface.welded(point) == point
+            && surface.tree.any_within(position, subject.tolerances().overlap, is_other)
     });
-    Ok(subject.flag_points(overlapping.iter().map(|each| each.0).collect(), |count| {
+    Ok(subject.flag_points(overlapping, |count| {
         format!("{count} lie on top of another. Use Edit Mesh > Merge, or move them apart.")
     }))
 }

@@ -25,10 +25,9 @@ fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part_with_faces()?;
     let surface = &subject.scene.surface;
     let edges = &surface.half_edges;
-    let bowties = surface.find_points(part, |(), point, _| {
-        (!is_one_disc(edges, point) && count_fans(edges, point) > 1).then_some(())
-    });
-    Ok(subject.flag_points(bowties.iter().map(|each| each.0).collect(), |count| {
+    let bowties = surface
+        .points_where(part, |point, _| !is_one_disc(edges, point) && count_fans(edges, point) > 1);
+    Ok(subject.flag_points(bowties, |count| {
         format!("Faces meet only at a point on {count}. Split them with Mesh > Cleanup.")
     }))
 }

@@ -48,16 +48,14 @@ pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
 /// The two points of each edge that enters the cluster, by Maya's edge numbers.
 pub fn edges(api: &dyn Api, cluster: &Cluster) -> Result<Vec<[u32; 2]>> {
     let input = cluster.input();
-    let count = usize::try_from(api.edge_count(&input)?)?;
-    let mut edges = Vec::with_capacity(count);
-    for start in (0..count).step_by(EDGES_PER_CHUNK) {
-        if count > EDGES_PER_CHUNK {
-            Progress::new(api).update(&format!("Checking {}", cluster.name), start, count)?;
-        }
-        let ids: Vec<i32> = (start as i32..count as i32).take(EDGES_PER_CHUNK).collect();
-        let ends = in_range(api.edges(&input, &ids)?, cluster.grid.point_count());
+    let ids: Vec<i32> = (0..api.edge_count(&input)?).collect();
+    let mut edges = Vec::with_capacity(ids.len());
+    let label = format!("Checking {}", cluster.name);
+    Progress::new(api).in_chunks(&label, &ids, EDGES_PER_CHUNK, |chunk| {
+        let ends = in_range(api.edges(&input, chunk)?, cluster.grid.point_count());
         edges.extend(ends.ok_or_else(|| damaged(cluster))?.as_chunks::<2>().0);
-    }
+        Ok(())
+    })?;
     Ok(edges)
 }
 
