@@ -52,6 +52,17 @@ pub mod ffi {
         index: u32,
     }
 
+    struct Offset {
+        point: u32,
+        by: [f32; 3],
+    }
+
+    struct StoredWeight {
+        point: u32,
+        slot: u32,
+        value: f64,
+    }
+
     struct Grid {
         part: Part,
         size: [u32; 3],
@@ -162,6 +173,9 @@ pub mod ffi {
         fn set_text(&self, plug: &Plug, value: &str) -> Result<()>;
         fn remove(&self, plug: &Plug) -> Result<()>;
 
+        fn offsets(&self, plug: &Plug) -> Result<Vec<Offset>>;
+        fn weights_beyond(&self, cluster: u32, slots: &[u32]) -> Result<Vec<StoredWeight>>;
+
         fn grid(&self, plug: &Plug) -> Result<Grid>;
         fn points(&self, plug: &Plug) -> Result<Vec<f64>>;
         fn faces(&self, plug: &Plug) -> Result<Faces>;
@@ -173,7 +187,6 @@ pub mod ffi {
         fn output(&self, cluster: u32) -> Result<Output>;
         fn influences(&self, cluster: u32) -> Result<Vec<u32>>;
         fn slots(&self, cluster: u32) -> Result<Vec<u32>>;
-        fn stored_slots(&self, cluster: u32, points: &[i32]) -> Result<Vec<i32>>;
         fn members(&self, cluster: u32, index: u32) -> Result<Component>;
         fn aim(&self, cluster: u32, index: u32, part: Part, elements: &[i32]) -> Result<Component>;
         fn get_weights(&self, values: &mut [f64]) -> Result<()>;

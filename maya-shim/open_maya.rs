@@ -143,6 +143,10 @@ impl Api for OpenMaya {
         Ok(connected.then_some(Source { node: Node(node), attribute, index }))
     }
 
+    fn offsets(&self, plug: &Plug) -> Result<Vec<(u32, [f32; 3])>> {
+        Ok(self.0.offsets(&at(plug))?.into_iter().map(|each| (each.point, each.by)).collect())
+    }
+
     fn grid(&self, plug: &Plug) -> Result<Grid> {
         let ffi::Grid { part, size, repeated } = self.0.grid(&at(plug))?;
         Ok(Grid { part: ours(&PARTS, part), size, repeated })
@@ -170,8 +174,9 @@ impl Api for OpenMaya {
         Ok(self.0.slots(cluster.0)?)
     }
 
-    fn stored_slots(&self, cluster: Node, points: &[i32]) -> Result<Vec<i32>> {
-        Ok(self.0.stored_slots(cluster.0, points)?)
+    fn weights_beyond(&self, cluster: Node, slots: &[u32]) -> Result<Vec<(u32, u32, f64)>> {
+        let found = self.0.weights_beyond(cluster.0, slots)?;
+        Ok(found.into_iter().map(|each| (each.point, each.slot, each.value)).collect())
     }
 
     fn members(&self, cluster: Node, index: u32) -> Result<Component> {

@@ -38,9 +38,11 @@ struct Faces;
 struct Grid;
 struct Item;
 struct NodeInfo;
+struct Offset;
 struct Output;
 struct Plug;
 struct Source;
+struct StoredWeight;
 struct Uvs;
 
 using Node = std::uint32_t;
@@ -74,6 +76,11 @@ public:
     void set_text(const Plug& plug, rust::Str value) const;
     void remove(const Plug& plug) const;
 
+    // arrays.cpp
+    rust::Vec<Offset> offsets(const Plug& plug) const;
+    rust::Vec<StoredWeight> weights_beyond(Node cluster,
+                                           rust::Slice<const std::uint32_t> slots) const;
+
     // geometry.cpp
     Grid grid(const Plug& plug) const;
     rust::Vec<double> points(const Plug& plug) const;
@@ -87,7 +94,6 @@ public:
     Output output(Node cluster) const;
     rust::Vec<Node> influences(Node cluster) const;
     rust::Vec<std::uint32_t> slots(Node cluster) const;
-    rust::Vec<int> stored_slots(Node cluster, rust::Slice<const int> points) const;
     Component members(Node cluster, std::uint32_t index) const;
     Component aim(Node cluster, std::uint32_t index, Part part,
                   rust::Slice<const int> elements) const;

@@ -3,7 +3,6 @@
 
 #include <maya/MDagPathArray.h>
 #include <maya/MDoubleArray.h>
-#include <maya/MFnDependencyNode.h>
 #include <maya/MFnSkinCluster.h>
 
 namespace skinsmith {
@@ -40,21 +39,6 @@ rust::Vec<std::uint32_t> Scene::slots(Node cluster) const {
     rust::Vec<std::uint32_t> found;
     for (unsigned i = 0; i < paths.length(); ++i) {
         found.push_back(CHECKED(fn->indexForInfluenceObject(paths[i], status)));
-    }
-    return found;
-}
-
-rust::Vec<int> Scene::stored_slots(Node cluster, rust::Slice<const int> points) const {
-    Attached<MFnDependencyNode> fn(object_of(cluster));
-    const MObject rows = CHECKED(fn->attribute("weightList", status));
-    MPlug row = CHECKED(fn->findPlug("weights", false, status));
-    rust::Vec<int> found;
-    for (const int point : points) {
-        MIntArray stored;
-        CHECK(row.selectAncestorLogicalIndex(static_cast<unsigned>(point), rows));
-        CHECKED(row.getExistingArrayAttributeIndices(stored, status));
-        found.push_back(static_cast<int>(stored.length()));
-        append(found, stored);
     }
     return found;
 }

@@ -3,7 +3,7 @@
 from array import array
 
 from stand_in import matrices
-from stand_in.geometry import Geometry
+from stand_in.geometry import Geometry, UvSet
 from stand_in.session import session
 
 INFLUENCES, WEIGHTS_PER_ROW = 500, 8
@@ -38,11 +38,12 @@ class PackedRows:
 def build(columns, rows):
     """`columns` is odd. Returns the shape. Its two sides are weighted differently."""
     scene = session.scene
-    shape = scene.create("mesh", "bodyShape", scene.create("transform", "body"))
-    source = scene.create("polyPlane", "plane")
+    body = scene.create("transform", "body")
+    shape, source = (scene.create("mesh", name, body) for name in ("bodyShape", "bodyShapeOrig"))
+    source.set("intermediateObject", True)
     source.stored = _sheet(columns, rows)
     skin = scene.create("skinCluster", "skin")
-    scene.connect(source, "output", skin, "input[0].inputGeometry")
+    scene.connect(source, "worldMesh[0]", skin, "input[0].inputGeometry")
     scene.connect(skin, "outputGeometry[0]", shape, "inMesh")
 
     def bind(name, parent, x, y):
@@ -79,4 +80,6 @@ def _sheet(columns, rows):
     across = [(a, b) for a, b in zip(numbers, numbers[1:]) if b % columns]
     faces = [(a, b, numbers[b + columns], numbers[a + columns]) for a, b in across[: 1 - columns]]
     edges = across + list(zip(numbers, numbers[columns:]))
-    return Geometry("mesh", (len(points),), lambda: points, edges=edges, faces=faces)
+    uv_sets = [UvSet("map1", [point[:2] for point in points], dict(enumerate(faces)))]
+    size = (len(points),)
+    return Geometry("mesh", size, lambda: points, edges=edges, faces=faces, uv_sets=uv_sets)

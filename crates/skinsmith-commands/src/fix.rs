@@ -9,7 +9,7 @@ use skinsmith_core::validate::{Finding, Severity, find_check, needed_data};
 use skinsmith_core::{Data, wording};
 
 use crate::error::refuse;
-use crate::scope::Skipped;
+use crate::scope::{Coverage, Skipped};
 use crate::validate::load_with_partners;
 use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope};
 
@@ -56,8 +56,8 @@ pub fn fix(host: &mut impl Host, options: &FixOptions) -> Result<FixOutcome, Err
     }
     let profile = repairable(&options.rules.profile()?, &requested);
     let mut character = host.outline()?;
-    let coverage = options.scope.cover_some(host, &character, false)?;
-    let chosen = coverage.skins();
+    let Coverage { parts, skipped } = options.scope.cover_some(host, &character, false)?;
+    let chosen: Vec<usize> = parts.into_iter().map(|part| part.skin).collect();
     load_with_partners(
         host,
         &mut character,
@@ -84,7 +84,7 @@ pub fn fix(host: &mut impl Host, options: &FixOptions) -> Result<FixOutcome, Err
         changed: points + changes.labels.len() + changes.zeroed_orients.len(),
         fixes: fixed.applied,
         remaining: fixed.remaining,
-        skipped: coverage.skipped,
+        skipped,
     })
 }
 

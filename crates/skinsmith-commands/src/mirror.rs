@@ -52,7 +52,7 @@ pub fn mirror(host: &mut impl Host, options: &MirrorOptions) -> Result<MirrorOut
     load_with_partners(host, &mut character, &skins, Data::WEIGHTS | Data::POINTS | Data::FACES)?;
     options.scope.pick_vertices(&character, &mut coverage.parts)?;
     let mut chosen: Vec<Chosen> = Vec::new();
-    for part in &mut coverage.parts {
+    for mut part in coverage.parts {
         part.check_against(&character.skins[part.skin])?;
         chosen.push((part.skin, part.rows()));
     }

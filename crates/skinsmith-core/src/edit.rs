@@ -89,6 +89,11 @@ impl Edit {
         })
     }
 
+    /// A point's new row, if it changes.
+    pub fn row(&self, point: PointIndex) -> Option<Row<'_>> {
+        self.rows_from(point).next().filter(|each| each.0 == point).map(|each| each.1)
+    }
+
     /// The edit that undoes this one, given the weights that it was made from.
     pub fn inverse(&self, before: &Weights) -> Edit {
         let mut inverse = Edit::default();

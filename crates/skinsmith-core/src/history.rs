@@ -26,10 +26,27 @@ pub struct History {
     pub base_tweaks: Tweaks,
     /// One for each tweak node in `chain`.
     pub tweak_nodes: Vec<Tweaks>,
-    /// In object space, with the base's own tweaks.
-    pub base_points: Known<Vec<Position>>,
-    /// In object space, as deformed now.
-    pub output_points: Known<Vec<Position>>,
+    pub departure: Known<Departure>,
+}
+
+/// How the output, as deformed now, differs from the base with its own tweaks.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Departure {
+    /// For each point, in object space.
+    Distances(Vec<f32>),
+    PointCounts {
+        base: usize,
+        output: usize,
+    },
+}
+
+impl Departure {
+    pub fn between(base: &[Position], output: &[Position]) -> Self {
+        if base.len() != output.len() {
+            return Self::PointCounts { base: base.len(), output: output.len() };
+        }
+        Self::Distances(base.iter().zip(output).map(|(a, b)| (a - b).norm() as f32).collect())
+    }
 }
 
 impl Default for History {
@@ -39,8 +56,7 @@ impl Default for History {
             output_tweaks: Tweaks::default(),
             base_tweaks: Tweaks::default(),
             tweak_nodes: Vec::new(),
-            base_points: Err(Unknown::not_read()),
-            output_points: Err(Unknown::not_read()),
+            departure: Err(Unknown::not_read()),
         }
     }
 }

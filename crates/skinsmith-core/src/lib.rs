@@ -42,7 +42,7 @@ pub mod wording;
 
 pub use character::{Character, Data, UpAxis};
 pub use edit::{Changes, Edit};
-pub use history::{History, HistoryNode, Tweaks};
+pub use history::{Departure, History, HistoryNode, Tweaks};
 pub use index::{InfluenceIndex, JointIndex, PointIndex};
 pub use known::{Known, Unknown};
 pub use label::{Label, Side};

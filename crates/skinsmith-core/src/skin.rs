@@ -1,5 +1,7 @@
 //! One skin cluster, and the shape that it deforms.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -67,7 +69,8 @@ pub struct Skin {
     pub geometry: Geometry,
     pub influences: Vec<Influence>,
     /// One row for each point that enters the cluster. Rows that were not read are empty.
-    pub weights: Weights,
+    /// A copy of the skin shares them.
+    pub weights: Arc<Weights>,
     /// The points that the cluster deforms, ascending, when that isn't all of them. A periodic
     /// shape's repeated CVs are not members.
     pub members: Option<Vec<PointIndex>>,
@@ -106,7 +109,7 @@ impl Skin {
             shape,
             geometry: Geometry::Mesh,
             influences,
-            weights,
+            weights: weights.into(),
             members: None,
             stray_weights: Vec::new(),
             format_sum_faults: None,
@@ -155,15 +158,12 @@ impl Skin {
 
     /// Makes an edit to this copy of the skin.
     pub fn apply(&mut self, edit: &Edit) {
-        self.weights = self.weights.edited(edit);
+        self.weights = self.weights.edited(edit).into();
         if let Some(faults) = &mut self.format_sum_faults {
             // The writer makes a changed row's sum exact, provided that it is near 1.
             const NEAR: f64 = 1e-12;
-            let is_mended = |point| {
-                edit.rows_from(point).next().is_some_and(|(changed, row)| {
-                    changed == point && (row.sum() - 1.0).abs() < NEAR
-                })
-            };
+            let is_mended =
+                |point| edit.row(point).is_some_and(|row| (row.sum() - 1.0).abs() < NEAR);
             faults.retain(|&point| !is_mended(point));
         }
     }

@@ -150,6 +150,8 @@ pub trait Api {
     fn integer(&self, plug: &Plug) -> Result<i32>;
     fn number(&self, plug: &Plug) -> Result<f64>;
     fn vector(&self, plug: &Plug) -> Result<[f64; 3]>;
+    /// The elements of a float3 array that are not 0, each with its logical index.
+    fn offsets(&self, plug: &Plug) -> Result<Vec<(u32, [f32; 3])>>;
     fn text(&self, plug: &Plug) -> Result<String>;
     fn matrix(&self, plug: &Plug) -> Result<[f64; 16]>;
     /// At a frame in the scene's time unit. The current time stays as it is.
@@ -178,8 +180,9 @@ pub trait Api {
     fn influences(&self, cluster: Node) -> Result<Vec<Node>>;
     /// Each influence's logical index, which plugs use.
     fn slots(&self, cluster: Node) -> Result<Vec<u32>>;
-    /// For each of the points: how many weights it stores, and then their logical indices.
-    fn stored_slots(&self, cluster: Node, points: &[i32]) -> Result<Vec<i32>>;
+    /// The point, logical index and value of each weight that is not 0 and not on one of
+    /// `slots`, which must ascend.
+    fn weights_beyond(&self, cluster: Node, slots: &[u32]) -> Result<Vec<(u32, u32, f64)>>;
     fn members(&self, cluster: Node, index: u32) -> Result<Component>;
     /// Chooses the points for the two calls below. Their rows follow the returned component's
     /// order, which need not be the order given.

@@ -106,29 +106,15 @@ impl Cluster {
         })
     }
 
-    /// Weights on logical indices that have no influence. The bulk calls never show them.
-    pub fn strays(&self, progress: Progress<'_>) -> Result<Vec<StrayWeight>> {
-        let api = progress.api;
+    /// Weights on logical indices that have no influence. `getWeights` never shows them.
+    pub fn strays(&self, api: &dyn Api) -> Result<Vec<StrayWeight>> {
         let mut connected = self.slots.clone();
         connected.sort_unstable();
-        let mut points = api.indices(&self.node.plug("weightList"))?;
-        points.retain(|&point| (point as usize) < self.grid.point_count());
-        points.sort_unstable();
-        let mut strays = Vec::new();
-        let label = format!("Checking {}", self.name);
-        progress.in_chunks(&label, &points, POINTS_PER_UPDATE, |chunk| {
-            let mut stored = api.stored_slots(self.node, chunk)?.into_iter();
-            for point in chunk.iter().map(|&point| PointIndex(point as u32)) {
-                let count = stored.next().unwrap_or(0) as usize;
-                for slot in stored.by_ref().take(count).map(|slot| slot as u32) {
-                    if connected.binary_search(&slot).is_err() {
-                        let value = api.number(&self.row_plug(point).element(slot))?;
-                        strays.extend((value != 0.0).then_some(StrayWeight { point, slot, value }));
-                    }
-                }
-            }
-            Ok(())
-        })?;
+        let mut strays: Vec<_> = (api.weights_beyond(self.node, &connected)?.into_iter())
+            .map(|(point, slot, value)| StrayWeight { point: PointIndex(point), slot, value })
+            .filter(|stray| stray.point.get() < self.grid.point_count())
+            .collect();
+        strays.sort_unstable_by_key(|stray| (stray.point, stray.slot));
         Ok(strays)
     }
 

@@ -18,16 +18,17 @@ pub struct Command {
 }
 
 pub(crate) struct Answer {
-    json: serde_json::Value,
+    json: String,
     /// For the script editor, and for a window to show.
     summary: String,
 }
 
 impl Answer {
     pub fn silent(outcome: &impl Serialize) -> Result<Self> {
-        Ok(Self { json: serde_json::to_value(outcome)?, summary: String::new() })
+        Ok(Self { json: serde_json::to_string(outcome)?, summary: String::new() })
     }
 
+    /// `outcome` must be a struct.
     pub fn printed(outcome: &(impl Serialize + Display)) -> Result<Self> {
         Ok(Self { summary: outcome.to_string(), ..Self::silent(outcome)? })
     }
@@ -66,10 +67,13 @@ impl Command {
         for warning in warnings.iter().filter(|_| !summary.is_empty()) {
             api.show(warning, true).ok();
         }
-        if let Some(fields) = json.as_object_mut().filter(|_| !summary.is_empty()) {
-            fields.insert("summary".into(), summary.into());
+        if !summary.is_empty() {
+            // A report may list millions of points, which as a tree of values would take far
+            // more memory than its text.
+            let field = format!(r#","summary":{}"#, serde_json::Value::from(summary));
+            json.insert_str(json.len() - 1, &field);
         }
-        Ok((json.to_string(), undo))
+        Ok((json, undo))
     }
 
     pub fn help(&self) -> String {

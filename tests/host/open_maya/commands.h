@@ -90,6 +90,10 @@ struct MSyntax {
     enum MArgType { kNoArg, kDouble, kString };
     enum MObjectFormat { kStringObjects };
 
+    // Not trivial, as in Maya. GCC 12.2 loses a trivial object's value when a call that was to
+    // replace it throws.
+    ~MSyntax() {}
+
     template <typename... Types>
     MStatus addFlag(const char* shortName, const char* longName, Types... types) {
         static_assert(sizeof...(types) <= 6);

@@ -1,7 +1,7 @@
 // Nodes, paths and plugs.
 #pragma once
 
-#include "values.h"
+#include "handles.h"
 
 class MDagPath {
 public:
@@ -56,12 +56,13 @@ public:
     MPlug elementByLogicalIndex(unsigned index, MStatus* status) const {
         return MPlug(stand_in::ask(status, "MPlug_elementByLogicalIndex", object, index));
     }
-    MStatus selectAncestorLogicalIndex(unsigned index, const MObject& attribute) {
-        stand_in::Reply reply = stand_in::call("MPlug_selectAncestorLogicalIndex",
-                                               object.fields->plug, index, attribute.fields->plug);
-        object.fields = std::make_shared<MObject::Fields>(*object.fields);
-        object.fields->plug = reply.text();
-        return reply;
+    MDataHandle asMDataHandle(MStatus* status) const {
+        stand_in::Reply reply = stand_in::ask(status, "MPlug_asMDataHandle", object);
+        return MDataHandle(object, static_cast<unsigned>(reply.integer()));
+    }
+    void destructHandle(MDataHandle& handle) const {
+        handle.array->is_given_back = true;
+        stand_in::call("MPlug_destructHandle");
     }
     unsigned getExistingArrayAttributeIndices(MIntArray& indices, MStatus* status) {
         *status = fill(stand_in::call("MPlug_getExistingArrayAttributeIndices", object), indices);

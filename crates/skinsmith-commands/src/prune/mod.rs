@@ -12,7 +12,7 @@ use skinsmith_core::rig::Rig;
 use skinsmith_core::{Changes, Character, Data, Known, Method, Skin};
 
 use crate::scope::{SkinName, Skipped};
-use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope, Selected};
+use crate::{EditOptions, Error, Host, OUTCOME_VERSION, RuleOptions, Scope};
 pub use damage::DamageReport;
 use damage::{WORST_SHARE, unit_name};
 pub use poses::{Donor, PoseSource};
@@ -119,11 +119,12 @@ pub fn prune_and_keep(
     }
 
     let max_influences = profile.limits.max_influences;
-    let rig = Rig::new(&character, &coverage.skins());
-    let rows: Vec<_> = coverage.parts.iter().map(Selected::rows).collect();
-    let requests: Vec<Prune> = (coverage.parts.iter().zip(&rows))
-        .map(|(part, rows)| Prune {
-            skin: &character.skins[part.skin],
+    let chosen = coverage.skins();
+    let rig = Rig::new(&character, &chosen);
+    let rows: Vec<_> = coverage.parts.into_iter().map(|part| part.rows()).collect();
+    let requests: Vec<Prune> = (chosen.iter().zip(&rows))
+        .map(|(&skin, rows)| Prune {
+            skin: &character.skins[skin],
             rig: &rig,
             points: rows.as_deref(),
             max_influences,
@@ -152,7 +153,7 @@ pub fn prune_and_keep(
     let report = |(index, (request, plain)): (usize, &(Prune, &Pruned))| {
         let fitted = fitted.as_ref().map(|fitted| &fitted[index]);
         let (skin, pruned) = (request.skin, fitted.unwrap_or(plain));
-        let mut report = SkinPrune::new(coverage.parts[index].skin, skin, pruned);
+        let mut report = SkinPrune::new(chosen[index], skin, pruned);
         if !options.skip_damage && !pruned.edit.is_empty() {
             let poses = poses.as_ref().map_or(&[][..], |used| &used.poses);
             let measure = |it: &Pruned| DamageReport::measure(&character, skin, &it.edit, poses);
@@ -164,8 +165,8 @@ pub fn prune_and_keep(
         host.compute(|| prunes.par_iter().enumerate().map(report).collect());
 
     let mut changes = Changes::default();
-    for (part, pruned) in coverage.parts.into_iter().zip(fitted.unwrap_or(plain)) {
-        changes.edit_skin(part.skin, pruned.edit);
+    for (skin, pruned) in chosen.into_iter().zip(fitted.unwrap_or(plain)) {
+        changes.edit_skin(skin, pruned.edit);
     }
     options.edit.commit(host, &character, &changes)?;
     let outcome = PruneOutcome {

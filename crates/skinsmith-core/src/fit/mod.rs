@@ -44,26 +44,28 @@ pub fn fit(prunes: &[(Prune, &Pruned)], animation: &[Pose]) -> Result<Vec<Pruned
     // Collected in two steps, so that the error is the first skin's on any number of threads.
     let skins: Vec<_> = prunes.par_iter().map(prepare).collect();
     let skins: Vec<SkinFit> = skins.into_iter().collect::<Result<_, _>>()?;
-    let jobs: Vec<Job> = (skins.iter().enumerate())
-        .flat_map(|(index, skin)| skin.rows.iter().map(move |row| (index, row.0)))
+    let jobs: Vec<Job> = (skins.iter().zip(0..))
+        .flat_map(|(skin, index)| skin.rows.iter().map(move |&point| (index, point)))
         .collect();
     let (leaders, trust) = rayon::join(
         || twins::leaders(&skins, &jobs),
         || if animation.is_empty() { 0.0 } else { trust::choose(&skins) },
     );
 
-    let jobs_of = |skin: usize| {
-        let first = jobs.partition_point(|job| job.0 < skin);
-        first..first + skins[skin].rows.len()
-    };
-    let solve = |(index, skin): (usize, &SkinFit)| {
-        let first = jobs_of(index).start;
+    let firsts: Vec<usize> =
+        (0..=skins.len() as u32).map(|skin| jobs.partition_point(|job| job.0 < skin)).collect();
+    drop(jobs);
+    let solve = |(skin, &first): (&SkinFit, &usize)| {
         skin.solve(trust, |row| leaders[first + row].job as usize == first + row)
     };
-    let solutions = Solutions::joined(skins.par_iter().enumerate().flat_map_iter(solve).collect());
+    let solutions: Vec<Solutions> = skins.par_iter().zip(&firsts).map(solve).collect();
+    let solution_of = |job: u32| {
+        let skin = firsts.partition_point(|&first| first <= job as usize) - 1;
+        solutions[skin].of(job as usize - firsts[skin])
+    };
     let assemble =
-        |(index, skin): (usize, &SkinFit)| skin.assemble(&leaders[jobs_of(index)], &solutions);
-    Ok(skins.par_iter().enumerate().map(assemble).collect())
+        |(skin, jobs): (&SkinFit, &[usize])| skin.assemble(&leaders[jobs[0]..jobs[1]], solution_of);
+    Ok(skins.par_iter().zip(firsts.par_windows(2)).map(assemble).collect())
 }
 
 /// For each joint, its mirror, if that also rests at the mirrored position.
@@ -78,28 +80,17 @@ fn true_mirrors(rig: &Rig) -> Vec<Option<JointIndex>> {
     rig.skeleton.indices().map(true_mirror).collect()
 }
 
-/// The shares of consecutive jobs. A job that follows a twin has none.
+/// The shares of one skin's rows, in `width` places for each. Those left over hold 0, as do all
+/// the places of a row that follows a twin.
 struct Solutions {
-    /// Where each job's shares start, and one more for the end of the last.
-    ends: Vec<usize>,
-    shares: Vec<Share>,
+    width: usize,
+    joints: Vec<JointIndex>,
+    shares: Vec<f64>,
 }
 
 impl Solutions {
-    fn new() -> Self {
-        Self { ends: vec![0], shares: Vec::new() }
-    }
-
-    fn joined(parts: Vec<Self>) -> Self {
-        let mut all = Self::new();
-        for Self { ends, shares } in parts {
-            all.ends.extend(ends[1..].iter().map(|end| all.shares.len() + end));
-            all.shares.extend(shares);
-        }
-        all
-    }
-
-    fn of(&self, job: u32) -> &[Share] {
-        &self.shares[self.ends[job as usize]..self.ends[job as usize + 1]]
+    fn of(&self, row: usize) -> impl Iterator<Item = Share> + Clone {
+        let places = row * self.width..(row + 1) * self.width;
+        places.map(|at| (self.joints[at], self.shares[at])).take_while(|share| share.1 > 0.0)
     }
 }

@@ -4,7 +4,7 @@ use super::Share;
 use super::separation::{Monomials, Pairs, Separation};
 use super::skin::{FreeWeight, Room, SkinFit};
 use super::subsets::{OPEN_SLOTS, Problem, Search};
-use crate::{PointIndex, Row};
+use crate::PointIndex;
 
 /// How many of a row's heaviest influences compete for the open slots. Lighter ones still shape
 /// the target.
@@ -60,7 +60,8 @@ impl<'a> RowFitter<'a> {
     }
 
     /// Turns to a point, and starts from the row that the plain prune gave it.
-    pub(super) fn start(&mut self, point: PointIndex, plain: Row) {
+    pub(super) fn start(&mut self, point: PointIndex) {
+        let plain = self.skin.plain_row(point);
         self.room = self.skin.split(point, &mut self.free);
         for each in &mut self.free {
             each.plain_share = plain.weight(each.influence) / self.room.weight;

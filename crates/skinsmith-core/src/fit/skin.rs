@@ -36,8 +36,8 @@ pub(super) struct Room {
 
 pub(super) struct SkinFit<'a> {
     pub request: Prune<'a>,
-    /// The rows that the plain prune brought under the cap, as it left them.
-    pub rows: Vec<(PointIndex, Row<'a>)>,
+    /// The rows that the plain prune brought under the cap.
+    pub rows: Vec<PointIndex>,
     pub true_mirrors: &'a [Option<JointIndex>],
     pub motion: Motion<'a>,
     plain: &'a Pruned,
@@ -56,10 +56,10 @@ impl<'a> SkinFit<'a> {
         animation: &'a [Pose],
     ) -> Result<Self, FitError> {
         let Prune { skin, max_influences: cap, .. } = request;
-        let was_over_cap = |point| cap > 0 && skin.weights.row(point).influence_count() > cap;
+        let was_over_cap = |&point: &_| cap > 0 && skin.weights.row(point).influence_count() > cap;
         let mut fit = Self {
             request,
-            rows: plain.edit.rows().filter(|row| was_over_cap(row.0)).collect(),
+            rows: plain.edit.rows().map(|row| row.0).filter(was_over_cap).collect(),
             true_mirrors,
             motion: Motion::new(skin, request.rig, animation),
             plain,
@@ -78,7 +78,7 @@ impl<'a> SkinFit<'a> {
     fn check(&self, animation: &[Pose]) -> Known<()> {
         let Prune { skin, rig, .. } = self.request;
         let mut is_used = vec![false; skin.influences.len()];
-        for &(point, _) in &self.rows {
+        for &point in &self.rows {
             let position = skin.points.as_ref().map_err(Clone::clone)?[point.get()];
             if !position.iter().all(|value| value.is_finite()) {
                 return Err(Unknown::because(format!("point {} is not finite", point.0)));
@@ -96,6 +96,11 @@ impl<'a> SkinFit<'a> {
 
     pub(super) fn position(&self, point: PointIndex) -> &Position {
         &self.positions[point.get()]
+    }
+
+    /// One of `rows`, as the plain prune left it.
+    pub(super) fn plain_row(&self, point: PointIndex) -> Row<'_> {
+        self.plain.edit.row(point).expect("the rows to fit are the plain prune's")
     }
 
     /// The character's trust in the animation, unless the point is on an open border.
@@ -132,37 +137,43 @@ impl<'a> SkinFit<'a> {
     }
 
     /// Fits those of `rows` that lead their twins.
-    pub(super) fn solve(&self, trust: f64, leads: impl Fn(usize) -> bool + Sync) -> Vec<Solutions> {
-        let solve = |fitter: &mut RowFitter, (chunk, rows): (usize, &[(PointIndex, Row)])| {
-            let mut solutions = Solutions::new();
-            for (row, &(point, plain)) in (chunk * GRAIN..).zip(rows) {
-                if leads(row) {
-                    fitter.start(point, plain);
-                    fitter.solve(self.trust_at(point, trust));
-                    solutions.shares.extend(fitter.result());
+    pub(super) fn solve(&self, trust: f64, leads: impl Fn(usize) -> bool + Sync) -> Solutions {
+        // A cap that no row reaches may be any number.
+        let width = if self.rows.is_empty() { 1 } else { self.request.max_influences };
+        let mut joints = vec![JointIndex::default(); self.rows.len() * width];
+        let mut shares = vec![0.0; joints.len()];
+        let places = joints.par_chunks_mut(width).zip(shares.par_chunks_mut(width));
+        places.enumerate().with_min_len(GRAIN).filter(|each| leads(each.0)).for_each_init(
+            || RowFitter::new(self),
+            |fitter, (row, (joints, shares))| {
+                fitter.start(self.rows[row]);
+                fitter.solve(self.trust_at(self.rows[row], trust));
+                for (share, (joint, value)) in fitter.result().zip(joints.iter_mut().zip(shares)) {
+                    (*joint, *value) = share;
                 }
-                solutions.ends.push(solutions.shares.len());
-            }
-            solutions
-        };
-        let chunks = self.rows.par_chunks(GRAIN).enumerate();
-        chunks.map_init(|| RowFitter::new(self), solve).collect()
+            },
+        );
+        Solutions { width, joints, shares }
     }
 
     /// The plain prune, with the solution of each row's leader in place of that row.
-    pub(super) fn assemble(&self, leaders: &[Leader], solutions: &Solutions) -> Pruned {
+    pub(super) fn assemble<Shares: Iterator<Item = Share> + Clone>(
+        &self,
+        leaders: &[Leader],
+        solution_of: impl Fn(u32) -> Shares + Sync,
+    ) -> Pruned {
         let influences = self.request.skin.influences_by_joint();
         let blocks = in_blocks(self.request.skin.weights.len(), |span| {
-            let first = self.rows.partition_point(|row| row.0.get() < span.start);
+            let first = self.rows.partition_point(|row| row.get() < span.start);
             let mut fitted = self.rows[first..].iter().zip(&leaders[first..]).peekable();
             let (mut edit, mut row) = (Edit::default(), Vec::new());
             let changed = self.plain.edit.rows_from(PointIndex::new(span.start));
             for (point, plain) in changed.take_while(|row| row.0.get() < span.end) {
                 let copy = |(_, leader): (_, &Leader)| {
-                    let shares = solutions.of(leader.job);
+                    let shares = solution_of(leader.job);
                     self.fill(&mut row, plain, shares, leader.is_mirrored, &influences)
                 };
-                match fitted.next_if(|(row, _)| row.0 == point).and_then(copy) {
+                match fitted.next_if(|(row, _)| **row == point).and_then(copy) {
                     Some(()) => edit.push(point, row.iter().copied()),
                     None => edit.push_sorted(point, plain),
                 }
@@ -180,15 +191,15 @@ impl<'a> SkinFit<'a> {
         &self,
         row: &mut Vec<Entry>,
         plain: Row,
-        shares: &[Share],
+        shares: impl Iterator<Item = Share> + Clone,
         is_mirrored: bool,
         influences: &FxHashMap<JointIndex, InfluenceIndex>,
     ) -> Option<()> {
         let weight = self.room(plain).weight;
-        let sum: f64 = shares.iter().map(|share| share.1).sum();
+        let sum: f64 = shares.clone().map(|share| share.1).sum();
         row.clear();
         row.extend(self.weights(plain, true));
-        for &(joint, share) in shares {
+        for (joint, share) in shares {
             let joint = if is_mirrored { self.request.rig.mirror(joint)? } else { joint };
             let influence = *influences.get(&joint).filter(|it| !self.locked[it.get()])?;
             row.push((influence, share / sum * weight));

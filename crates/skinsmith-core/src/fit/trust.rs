@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::row::RowFitter;
 use super::skin::SkinFit;
-use crate::{PointIndex, Row};
+use crate::PointIndex;
 
 /// Of the lead that a fit with no animation has over the plain prune, the share that may be given
 /// up. The rest makes up for a fit's being a little rougher at the same RMS error.
@@ -39,11 +39,10 @@ pub(super) fn choose(skins: &[SkinFit]) -> f64 {
 
 /// The plain prune's squared error under free turns less the fit's, on one row in each `stride`.
 fn lead(skin: &SkinFit, stride: usize, trust: f64) -> f64 {
-    let lead = |fitter: &mut RowFitter, (number, rows): (usize, &[(PointIndex, Row)])| {
+    let lead = |fitter: &mut RowFitter, (number, rows): (usize, &[PointIndex])| {
         // A scattered pick, since a mesh's numbering has periods of its own.
-        let (point, plain) =
-            rows[((number as u32).wrapping_mul(0x9e37_79b9) >> 16) as usize % rows.len()];
-        fitter.start(point, plain);
+        let point = rows[((number as u32).wrapping_mul(0x9e37_79b9) >> 16) as usize % rows.len()];
+        fitter.start(point);
         let plain_error = fitter.jointed_error();
         fitter.solve(skin.trust_at(point, trust));
         plain_error - fitter.jointed_error()

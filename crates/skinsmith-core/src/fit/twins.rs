@@ -12,7 +12,7 @@ use crate::surface::MOST_COINCIDENT;
 use crate::{JointIndex, PointIndex, Position};
 
 /// A row to fit: a position in the list of skins, and a point of that skin.
-pub(super) type Job = (usize, PointIndex);
+pub(super) type Job = (u32, PointIndex);
 
 #[derive(Clone, Copy)]
 pub(super) struct Leader {
@@ -32,7 +32,7 @@ struct Scratch {
 pub(super) fn leaders(skins: &[SkinFit], jobs: &[Job]) -> Vec<Leader> {
     // With both sides folded onto one, a single query finds both kinds of twin.
     let folded = |(id, &(skin, point)): (usize, &Job)| {
-        let position = skins[skin].position(point);
+        let position = skins[skin as usize].position(point);
         Item { id: id as u32, position: Position::new(position.x.abs(), position.y, position.z) }
     };
     let tree = BoxTree::of_items(jobs.iter().enumerate().map(folded).collect());
@@ -63,14 +63,17 @@ fn first_twin(
     Scratch { near, own, other }: &mut Scratch,
 ) -> Option<Leader> {
     let (skin, point) = jobs[item.id as usize];
-    let (skin, tolerances) = (&skins[skin], skins[skin].request.tolerances);
+    let (skin, tolerances) = (&skins[skin as usize], skins[skin as usize].request.tolerances);
     tree.gather(&item.position, tolerances.overlap.max(tolerances.symmetry), MOST_COINCIDENT, near);
     near.retain(|&job| job < item.id);
     near.sort_unstable();
     near.iter().find_map(|&job| {
         let (other_skin, other_point) = jobs[job as usize];
-        let (here, there) = (skin.position(point), skins[other_skin].position(other_point));
-        if skin.split(point, own).slots != skins[other_skin].split(other_point, other).slots {
+        let (here, there) =
+            (skin.position(point), skins[other_skin as usize].position(other_point));
+        if skin.split(point, own).slots
+            != skins[other_skin as usize].split(other_point, other).slots
+        {
             return None;
         }
         let alike = |image: &dyn Fn(JointIndex) -> Option<JointIndex>| {

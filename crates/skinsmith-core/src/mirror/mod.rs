@@ -248,9 +248,9 @@ impl<'a> Job<'a> {
         let skin = &self.request.character.skins[part.skin];
         let changed = (self.matcher.places[point as usize] == Place::Centre).then(|| {
             let index = self.surface.parts.partition_point(|each| each.skin < part.skin);
-            self.centre_rows.get(index)?.edit.rows_from(local).next().filter(|each| each.0 == local)
+            self.centre_rows.get(index)?.edit.row(local)
         });
-        (skin, changed.flatten().map_or(skin.weights.row(local), |each| each.1))
+        (skin, changed.flatten().unwrap_or(skin.weights.row(local)))
     }
 
     fn mirror_part(&self, part: &Part, centre: &Mirrored) -> Mirrored {

@@ -4,7 +4,7 @@ use super::scene::Subject;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::find_all;
 use crate::components::{ComponentKind, selection_strings};
-use crate::{Data, History, HistoryNode, Known, Tweaks};
+use crate::{Data, Departure, History, HistoryNode, Known, Tweaks};
 
 const fn check(
     id: &'static str,
@@ -115,18 +115,16 @@ pub(super) const OUTPUT_MATCHES_BASE: Check = check(
     "output-matches-base",
     "The deformed mesh is the same as its base mesh.",
     |subject| {
-        let history = subject.history()?;
-        let base = history.base_points.as_ref().map_err(Clone::clone)?;
-        let output = history.output_points.as_ref().map_err(Clone::clone)?;
-        if base.len() != output.len() {
-            return Ok(vec![subject.finding(format!(
-                "It has {} vertices and its base mesh {}. Use Edit > Delete by Type > Non-Deformer History.",
-                output.len(),
-                base.len()
-            ))]);
-        }
-        let gap = |point: usize| (base[point] - output[point]).norm();
-        let moved = find_all(base.len(), |point| gap(point) > subject.tolerances().output);
+        let distances = match subject.history()?.departure.as_ref().map_err(Clone::clone)? {
+            Departure::Distances(distances) => distances,
+            Departure::PointCounts { base, output } => {
+                return Ok(vec![subject.finding(format!(
+                    "It has {output} vertices and its base mesh {base}. Use Edit > Delete by Type > Non-Deformer History."
+                ))]);
+            }
+        };
+        let gap = |point: usize| f64::from(distances[point]);
+        let moved = find_all(distances.len(), |point| gap(point) > subject.tolerances().output);
         let furthest = moved.iter().map(|&point| gap(point as usize)).fold(0.0, f64::max);
         Ok(subject.flag_points(moved, |count| {
             format!(

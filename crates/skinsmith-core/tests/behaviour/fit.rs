@@ -162,7 +162,7 @@ fn the_thread_count_changes_nothing() {
     let mut character = random_character(random, 6);
     let (points, faces) = grid(&Vec::from_iter((-70..70).map(f64::from)), 120);
     let rows: Vec<Pairs> = points.iter().map(|_| random_row(random, 6, 5)).collect();
-    character.skins[0].weights = Weights::from_rows(&rows);
+    character.skins[0].weights = Weights::from_rows(&rows).into();
     place(&mut character.skins[0], &points, &faces);
     let poses = random_poses(random, &character, 2);
     let run = || {

@@ -1,5 +1,7 @@
 //! The JOINTS and WEIGHTS attributes of a part: glTF's rules for them, and rows in and out.
 
+use std::sync::Arc;
+
 use skinsmith_core::{Entry, InfluenceIndex, PointIndex, Row, Skin, StrayWeight};
 
 use super::accessor::{Component, damaged};
@@ -84,9 +86,9 @@ impl Sets {
     pub(super) fn append_to(&self, skin: &mut Skin) {
         let one = self.weight_component.one();
         let faults = skin.format_sum_faults.get_or_insert_default();
-        let mut entries: Vec<Entry> = Vec::new();
+        let (weights, mut entries) = (Arc::make_mut(&mut skin.weights), Vec::<Entry>::new());
         for vertex in 0..self.vertices {
-            let point = PointIndex::new(skin.weights.len());
+            let point = PointIndex::new(weights.len());
             entries.clear();
             for (joint, stored) in self.used(vertex) {
                 let value = f64::from(stored) / one;
@@ -97,8 +99,8 @@ impl Sets {
                 }
             }
             entries.sort_by_key(|entry| entry.0);
-            skin.weights.push_row(entries.iter().copied());
-            let repeats_a_joint = skin.weights.row(point).values.len() < entries.len();
+            weights.push_row(entries.iter().copied());
+            let repeats_a_joint = weights.row(point).values.len() < entries.len();
             if repeats_a_joint || !self.sums_to_one(vertex) {
                 faults.push(point);
             }

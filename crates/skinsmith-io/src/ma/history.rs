@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use skinsmith_core::rig::inverse;
 use skinsmith_core::skinning::{carry, posed_points, skinning_matrices};
 use skinsmith_core::{
-    Data, Geometry, History, HistoryNode, Known, Matrix, Mesh, Method, PointIndex, Position, Skin,
-    Tweaks, Unknown, Vector,
+    Data, Departure, Geometry, History, HistoryNode, Known, Matrix, Mesh, Method, PointIndex,
+    Position, Skin, Tweaks, Unknown, Vector,
 };
 
 use super::Parsed;
@@ -260,8 +260,7 @@ pub(super) fn complete(
         output_tweaks,
         base_tweaks: live(input.base_tweaks),
         tweak_nodes: before.into_iter().chain(after).filter_map(tweaks).collect(),
-        base_points,
-        output_points,
+        departure: base_points.and_then(|base| Ok(Departure::between(&base, &output_points?))),
     });
     Ok(())
 }

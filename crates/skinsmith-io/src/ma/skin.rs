@@ -57,7 +57,9 @@ impl Reader<'_> {
             || read_weights(scene.source(), &scene[node].settings, &slots),
             || history::Input::read(self, flow),
         );
-        let (stored, input) = (stored?, input?);
+        let (mut stored, input) = (stored?, input?);
+        let stored_rows = stored.weights.len();
+        stored.weights.pad_to(input.point_count.or(stored.declared_rows).unwrap_or(0));
         let attributes = Attributes::of_those(scene, &stored.other_statements)?;
 
         let mut skin = Skin::new(
@@ -74,8 +76,6 @@ impl Reader<'_> {
             .map_or(Ok(Matrix::identity()), |parent| self.hierarchy.world(self.worlds, parent));
         self.read_settings(node, &attributes, &mut skin)?;
 
-        let stored_rows = skin.weights.len();
-        skin.weights.pad_to(input.point_count.or(stored.declared_rows).unwrap_or(0));
         // A periodic shape with no stored CVs shows its repeats only as gaps between rows.
         let has_gaps = skin.geometry != Geometry::Mesh
             && input.point_count.is_none()

@@ -163,7 +163,7 @@ fn weights_that_the_exporter_dropped_explain_the_pivot_scene() {
         let absent = skin.influence_indices().filter(|&influence| row.weight(influence) == 0.0);
         restored.push_row(row.entries().chain(absent.map(|influence| (influence, dropped))));
     }
-    skin.weights = restored;
+    skin.weights = restored.into();
     let name = "maya_advanced_skinned_pivot";
     assert_close(&posed(&character, None), &obj_points(name, &character), false, name);
 }

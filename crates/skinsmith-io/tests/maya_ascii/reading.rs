@@ -23,7 +23,7 @@ fn a_skin_is_read_with_its_mesh_and_sparse_slots() {
     assert_eq!((skin.shape.as_str(), skin.cluster.as_str()), ("legShape", "skin"));
     assert_eq!(skin.mesh.as_ref().unwrap().face(0), [0, 1, 2, 3]);
     assert_eq!(character.skeleton[skin.influences[1].joint].path, "|hip|knee");
-    assert_eq!(skin.history.as_ref().unwrap().output_points, skin.points);
+    assert_eq!(skin.history.as_ref().unwrap().departure, Ok(Departure::Distances(vec![0.0; 4])));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The nodes that a shape's geometry flows through.
 
-use skinsmith_core::{History, HistoryNode, PointIndex, Tweaks, Unknown, Vector, limits};
+use skinsmith_core::{
+    Departure, History, HistoryNode, PointIndex, Tweaks, Unknown, Vector, limits,
+};
 
 use super::geometry;
 use crate::Result;
@@ -81,41 +83,31 @@ impl Chain {
         after.map(|link| &link.about).filter(|node| !node.keeps_topology()).last()
     }
 
+    /// For a mesh.
     pub fn history(&self, api: &dyn Api, cluster: &Cluster) -> Result<History> {
+        let output = geometry::points(api, &self.output_geometry())?;
         let mut history = History {
             chain: self.links.iter().map(|link| link.about.clone()).collect(),
-            output_tweaks: shape_tweaks(api, self.shape, self.plugs)?,
-            output_points: Ok(geometry::points(api, &self.output_geometry())?),
-            base_points: Err(Unknown::because("there is no shape before the cluster")),
+            output_tweaks: shape_tweaks(api, self.shape, self.plugs, output.len())?,
+            departure: Err(Unknown::because("there is no shape before the cluster")),
             ..History::default()
         };
+        let mut point_count = cluster.grid.point_count();
         let mut before = self.links.iter().skip_while(|link| link.node != cluster.node);
         let base = before.find_map(|link| Some((link.node, ShapePlugs::of(&link.about.kind)?)));
         if let Some((base, plugs)) = base {
-            history.base_tweaks = shape_tweaks(api, base, plugs)?;
-            history.base_points = Ok(geometry::points(api, &base.plug(plugs.output))?);
+            let points = geometry::points(api, &base.plug(plugs.output))?;
+            point_count = points.len();
+            history.base_tweaks = shape_tweaks(api, base, plugs, point_count)?;
+            history.departure = Ok(Departure::between(&points, &output));
         }
         for link in self.links.iter().filter(|link| link.about.kind == "tweak") {
-            let (list, child) = if geometry::is_mesh(cluster) {
-                ("vlist", "vertex")
-            } else {
-                ("plist", "controlPoints")
-            };
             let mut offsets = Vec::new();
-            if api.indices(&link.node.plug(list))?.contains(&(link.index as i32)) {
-                let array = link.node.plug(format!("{list}[{}].{child}", link.index));
-                offsets = read_offsets(api, &array)?;
+            if api.indices(&link.node.plug("vlist"))?.contains(&(link.index as i32)) {
+                let array = link.node.plug(format!("vlist[{}].vertex", link.index));
+                offsets = read_offsets(api, &array, point_count)?;
             }
             history.tweak_nodes.push(Tweaks { node: link.about.name.clone(), offsets });
-        }
-        // Offsets outlive the points that they were made for.
-        let output =
-            (&mut history.output_tweaks, history.output_points.as_ref().map_or(0, Vec::len));
-        let before = history.tweak_nodes.iter_mut().chain([&mut history.base_tweaks]);
-        let before_count =
-            history.base_points.as_ref().map_or(cluster.grid.point_count(), Vec::len);
-        for (tweaks, count) in before.map(|tweaks| (tweaks, before_count)).chain([output]) {
-            tweaks.offsets.retain(|(point, _)| point.get() < count);
         }
         Ok(history)
     }
@@ -130,14 +122,14 @@ fn other_input(api: &dyn Api, node: Node) -> Result<Option<Plug>> {
     Ok(None)
 }
 
-fn shape_tweaks(api: &dyn Api, shape: Node, plugs: ShapePlugs) -> Result<Tweaks> {
-    let offsets = plugs.tweaks.map(|name| read_offsets(api, &shape.plug(name))).transpose()?;
-    Ok(Tweaks { node: api.describe(shape)?.name, offsets: offsets.unwrap_or_default() })
+fn shape_tweaks(api: &dyn Api, shape: Node, plugs: ShapePlugs, points: usize) -> Result<Tweaks> {
+    let read = |name| read_offsets(api, &shape.plug(name), points);
+    let offsets = plugs.tweaks.map(read).transpose()?.unwrap_or_default();
+    Ok(Tweaks { node: api.describe(shape)?.name, offsets })
 }
 
-fn read_offsets(api: &dyn Api, array: &Plug) -> Result<Vec<(PointIndex, Vector)>> {
-    let mut points = api.indices(array)?;
-    points.sort_unstable();
-    let offset = |point| Ok((PointIndex(point as u32), api.vector(&array.element(point))?.into()));
-    points.into_iter().map(offset).collect()
+/// Those of the first `points` points: offsets outlive the points that they were made for.
+fn read_offsets(api: &dyn Api, array: &Plug, points: usize) -> Result<Vec<(PointIndex, Vector)>> {
+    let offsets = api.offsets(array)?.into_iter().filter(|each| (each.0 as usize) < points);
+    Ok(offsets.map(|(point, by)| (PointIndex(point), by.map(f64::from).into())).collect())
 }

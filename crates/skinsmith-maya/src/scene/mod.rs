@@ -172,11 +172,11 @@ impl Host for Scene<'_> {
                 Some(rows) => rows.iter().copied().filter(is_member).collect(),
                 None => (0..count).map(PointIndex::new).filter(is_member).collect(),
             };
-            skin.weights = cluster.read(Progress::new(api), &points)?;
+            skin.weights = cluster.read(Progress::new(api), &points)?.into();
             skin.layers = skins::layers(api, cluster)?;
         }
         if wanted.contains(Data::STRAY_WEIGHTS) {
-            skin.stray_weights = cluster.strays(Progress::new(api))?;
+            skin.stray_weights = cluster.strays(api)?;
         }
         if wanted.contains(Data::POINTS) {
             skin.points = Ok(geometry::bind_points(api, cluster, &skin.bind_matrix)?);
@@ -187,7 +187,7 @@ impl Host for Scene<'_> {
         if let Some(mesh) = skin.mesh.as_mut().ok().filter(|_| wanted.contains(Data::EDGES)) {
             mesh.edges = geometry::edges(api, cluster)?;
         }
-        if wanted.contains(Data::HISTORY) {
+        if wanted.contains(Data::HISTORY) && geometry::is_mesh(cluster) {
             skin.history = Ok(chain.history(api, cluster)?);
         }
         Ok(())

@@ -51,5 +51,5 @@ fn subdivide(skin: &mut Skin, steps: u32) {
         }
     }
     mesh.uv_sets.push(uv_set);
-    (skin.mesh, skin.points, skin.weights) = (Ok(mesh), Ok(points), weights);
+    (skin.mesh, skin.points, skin.weights) = (Ok(mesh), Ok(points), weights.into());
 }

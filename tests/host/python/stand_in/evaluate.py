@@ -164,8 +164,11 @@ def influence_slots(cluster: Node) -> list[int]:
 
 
 def _offset(points: Sequence[Point], node: Node, offsets: str) -> Sequence[Point]:
+    indices = node.indices(offsets)
+    if not indices:
+        return points
     moved = list(points)
-    for index in node.indices(offsets):
+    for index in indices:
         if index < len(moved):
             moved[index] = tuple(map(sum, zip(moved[index], node.get(f"{offsets}[{index}]"))))
     return moved

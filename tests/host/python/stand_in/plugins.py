@@ -164,6 +164,7 @@ def _perform(step: str, command: int) -> None:
     first_message = len(session.messages)
     succeeded = enter(step, command)
     assert session.meter.open_computations == 0, "A progress bar was left on the screen"
+    assert not session.open_handles, "A data handle was not given back, which leaks its array"
     if not succeeded:
         errors = [text for kind, text in session.messages[first_message:] if kind == "error"]
         raise RuntimeError("\n".join(errors) or "Maya command error")

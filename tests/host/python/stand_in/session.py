@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from array import array
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, fields
 from typing import Any, Callable
@@ -74,6 +75,8 @@ class Session:
         self.unsure = Unsure.all(os.environ.get("STAND_IN_UNSURE") == "1")
         self.faults = Faults()
         self.meter = Meter()
+        # For each data handle that has not been given back, its array's logical indices.
+        self.open_handles: list[array[int]] = []
         # What the script editor would show, as ("info" | "warning" | "error", text).
         self.messages: list[tuple[str, str]] = []
         self.mel_log: list[str] = []

@@ -89,6 +89,7 @@ def _handle(raw_name: bytes, request: int, size: int, reply: int) -> int:
         parts: list[Any] = []
         _encode(function(*_decode(ctypes.string_at(request, size))), parts)
         encoded = b"".join(parts)
+        parts.clear()
         _library().append_reply(reply, encoded, len(encoded))
         return 0
     except Failure:

@@ -80,7 +80,7 @@ fn score(name: &'static str, clip: Option<&str>, smooth: bool, trial: Trial) -> 
     }
     let frames = frames.poses;
     for skin in &mut character.skins {
-        skin.weights = smoothed(skin, if smooth { SMOOTHING_PASSES } else { 0 });
+        skin.weights = smoothed(skin, if smooth { SMOOTHING_PASSES } else { 0 }).into();
     }
     let ((seen, unseen), seed) = match trial {
         Trial::Scoring => (split_takes(&frames), 2),

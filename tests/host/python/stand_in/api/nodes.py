@@ -132,12 +132,6 @@ def MPlug_elementByLogicalIndex(plug: MObject, index: int) -> MObject:
 
 
 @fallible
-def MPlug_selectAncestorLogicalIndex(path: str, index: int, ancestor: str) -> str:
-    """For an array's own child only."""
-    return f"{ancestor}[{index}].{path.rpartition('.')[2]}"
-
-
-@fallible
 def MPlug_getExistingArrayAttributeIndices(plug: MObject) -> array[int]:
     return array("i", unwrap(plug).indices(plug.plug))
 
