@@ -25,6 +25,9 @@ enum Task {
         /// [default: all of them]
         #[arg(value_enum)]
         suites: Vec<bench::Suite>,
+        /// In sizes, shapes and maya-shapes: only the rows that hold this text. Can be repeated
+        #[arg(long, value_name = "TEXT")]
+        only: Vec<String>,
     },
     /// Build the plug-in for one Maya year, as a Maya module
     Package {
@@ -50,7 +53,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Fixtures { check } => fixtures::run(check),
-        Task::Bench { suites } => bench::run(&suites),
+        Task::Bench { suites, only } => bench::run(&suites, &only),
         Task::Package { build, out } => plugin::package(&build, &out),
         Task::Install { build } => plugin::install(&build),
         Task::StandIn { release } => {

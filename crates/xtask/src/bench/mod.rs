@@ -34,9 +34,11 @@ pub enum Suite {
     Shapes,
     /// The Maya commands and their Python functions, on the stand-in
     Maya,
+    /// The same on the scenes of awkward shapes
+    MayaShapes,
 }
 
-pub fn run(suites: &[Suite]) -> Result<()> {
+pub fn run(suites: &[Suite], only: &[String]) -> Result<()> {
     if cfg!(debug_assertions) {
         // `cargo xtask` builds without optimisation, which suits every task but this one.
         let mut again = Command::new(env!("CARGO"));
@@ -52,8 +54,9 @@ pub fn run(suites: &[Suite]) -> Result<()> {
             Suite::Fit => fit::print_quality(fit::Trial::Scoring)?,
             Suite::FitTuning => fit::print_quality(fit::Trial::Tuning)?,
             Suite::FitSpeed => fit::speed::run()?,
-            Suite::Sizes => scaling::sizes()?,
-            Suite::Shapes => scaling::shapes()?,
+            Suite::Sizes => scaling::sizes(only)?,
+            Suite::Shapes => scaling::shapes(only)?,
+            Suite::MayaShapes => scaling::shapes_in_maya(only)?,
             Suite::Maya => crate::plugin::stand_in::bench()?,
             Suite::Files => files::run()?,
         }

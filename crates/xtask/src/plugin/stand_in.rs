@@ -40,6 +40,7 @@ pub fn build(release: bool) -> Result<PathBuf> {
 }
 
 pub fn bench() -> Result<()> {
-    print!("{}", run(Command::new(build(true)?).arg(root().join("tests/bench_maya.py")))?);
+    let mut mayapy = Command::new(build(true)?);
+    print!("{}", run(mayapy.args(["-m", "benchmarks.sheet"]).current_dir(root().join("tests")))?);
     Ok(())
 }

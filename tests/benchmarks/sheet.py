@@ -1,32 +1,20 @@
-"""Measures the commands on the stand-in. Run it with `cargo xtask bench maya`.
+"""Measures the commands on a sheet with every point selected: `cargo xtask bench maya`.
 
-Each case is one call of a `skinsmith` function, in a process of its own. The `cmds` figures are
-those of the command inside that call, and the Python ones add the decoding of its result.
-
-Times leave out the stand-in's Python. They and the peaks still include its copies of each array,
-and the cost of reaching it for each call. Arguments choose smaller meshes: `bench_maya.py 1000`.
+Arguments choose smaller meshes: `-m benchmarks.sheet 1000`.
 """
 
-import ctypes
-import gc
-import multiprocessing
-import resource
 import sys
-import time
-from typing import NamedTuple
 from unittest import mock
 
-import maya.standalone
+from maya import cmds
+from stand_in import evaluate
+from stand_in.selection import Item
+from stand_in.session import session
 
-maya.standalone.initialize()
+import skinsmith
 
-from maya import cmds  # noqa: E402 (the module's scripts are on the path only now)
-from stand_in import evaluate  # noqa: E402
-from stand_in.selection import Item  # noqa: E402
-from stand_in.session import Meter, session  # noqa: E402
-from support import large_scene  # noqa: E402
-
-import skinsmith  # noqa: E402
+from . import large_scene
+from .measure import in_own_process, measured, peak_megabytes, timed, with_traffic
 
 # By the number of points: columns and rows.
 SHEETS = {1_000: (25, 40), 100_000: (125, 800), 1_000_000: (625, 1600)}
@@ -47,52 +35,11 @@ CASES = {
 ON_A_FEW = ("transfer", "prune", "influences")
 
 
-class Cost(NamedTuple):
-    milliseconds: float
-    megabytes: float
-
-
-class Measured(NamedTuple):
-    command: Cost
-    function: Cost
-    calls: int
-    bulk_calls: int
-    values_read: int
-    values_written: int
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def timed(work, baseline):
-    started, in_host = time.perf_counter(), session.meter.seconds_in_host
-    result = work()
-    seconds = time.perf_counter() - started - (session.meter.seconds_in_host - in_host)
-    return result, Cost(seconds * 1000, peak_megabytes() - baseline)
-
-
-def with_traffic(command, function):
-    meter, session.meter = session.meter, Meter()
-    bulk = sum(meter.calls[f"MFnSkinCluster_{verb}Weights"] for verb in ("get", "set"))
-    calls = sum(meter.calls.values())
-    return Measured(command, function, calls, bulk, meter.values_read, meter.values_written)
-
-
 def run_case(case):
-    name, function = f"skinsmith{CASES[case][0]}", CASES[case][1]
-    command, costs, baseline = getattr(cmds, name), [], peak_megabytes()
-
-    def timed_command(*objects, **flags):
-        result, cost = timed(lambda: command(*objects, **flags), baseline)
-        costs.append(cost)
-        return result
-
-    setattr(cmds, name, timed_command)
-    session.meter = Meter()
-    done, cost = timed(function, baseline)
+    baseline = peak_megabytes()
+    done, costs = measured(*CASES[case])
     assert done, f"{case} had nothing to do"
-    results = {case: with_traffic(costs[0], cost)}
+    results = {case: costs}
     if case == "transfer":
         cost = timed(cmds.undo, baseline)[1]
         results["undo of the transfer"] = with_traffic(cost, cost)
@@ -101,16 +48,7 @@ def run_case(case):
 
 def run_cases(cases, shape, selected):
     session.select([Item(shape, 0, "vtx", tuple((point,) for point in range(selected)))])
-    # Memory that is free but still resident would hide as much of the plug-in's.
-    gc.collect()
-    gc.freeze()
-    ctypes.CDLL(None).malloc_trim(0)
-    results = {}
-    for case in cases:
-        with multiprocessing.get_context("fork").Pool(1) as process:
-            results.update(process.apply(run_case, [case]))
-    gc.unfreeze()
-    return results
+    return {name: costs for case in cases for name, costs in in_own_process(run_case, case).items()}
 
 
 def print_table(title, columns, rows):
