@@ -181,6 +181,7 @@ pub mod ffi {
         fn faces(&self, plug: &Plug) -> Result<Faces>;
         fn edge_count(&self, plug: &Plug) -> Result<i32>;
         fn edges(&self, plug: &Plug, ids: &[i32]) -> Result<Vec<i32>>;
+        fn edges_at(&self, plug: &Plug, vertices: &[i32]) -> Result<Vec<i32>>;
         fn uv_set_names(&self, plug: &Plug) -> Result<Vec<String>>;
         fn uvs(&self, plug: &Plug, set: &str) -> Result<Uvs>;
 

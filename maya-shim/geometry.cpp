@@ -7,6 +7,7 @@
 #include <maya/MFnMesh.h>
 #include <maya/MFnNurbsCurve.h>
 #include <maya/MFnNurbsSurface.h>
+#include <maya/MItMeshVertex.h>
 #include <maya/MPointArray.h>
 
 namespace skinsmith {
@@ -113,6 +114,19 @@ rust::Vec<int> Scene::edges(const Plug& plug, rust::Slice<const int> ids) const 
         int2 ends{};
         CHECK(mesh->getEdgeVertices(id, ends));
         for (const int vertex : ends) found.push_back(vertex);
+    }
+    return found;
+}
+
+rust::Vec<int> Scene::edges_at(const Plug& plug, rust::Slice<const int> vertices) const {
+    Attached<MItMeshVertex> vertex(data(plug));
+    rust::Vec<int> found;
+    for (const int index : vertices) {
+        int previous = 0;
+        MIntArray connected;
+        CHECK(vertex->setIndex(index, previous));
+        CHECK(vertex->getConnectedEdges(connected));
+        append(found, connected);
     }
     return found;
 }

@@ -98,6 +98,7 @@ impl Api for OpenMaya {
         points() -> Vec<f64>;
         edge_count() -> i32;
         edges(ids: &[i32]) -> Vec<i32>;
+        edges_at(vertices: &[i32]) -> Vec<i32>;
         uv_set_names() -> Vec<String>;
     }
 

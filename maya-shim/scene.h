@@ -87,6 +87,7 @@ public:
     Faces faces(const Plug& plug) const;
     int edge_count(const Plug& plug) const;
     rust::Vec<int> edges(const Plug& plug, rust::Slice<const int> ids) const;
+    rust::Vec<int> edges_at(const Plug& plug, rust::Slice<const int> vertices) const;
     rust::Vec<rust::String> uv_set_names(const Plug& plug) const;
     Uvs uvs(const Plug& plug, rust::Str set) const;
 

@@ -66,6 +66,16 @@ pub trait Host {
         Ok(())
     }
 
+    /// For a host that numbers its edges but leaves them out of `load`: the
+    /// [edges](skinsmith_core::Mesh::edges) of a mesh, with at least those that end at `points`.
+    fn edges_at(
+        &mut self,
+        _skin: usize,
+        _points: &[PointIndex],
+    ) -> Result<Option<Vec<[u32; 2]>>, HostError> {
+        Ok(None)
+    }
+
     /// At most `limit` poses, evenly spread over the range. Without a range, a file gives its own
     /// animation if it has any, and Maya gives `None`.
     fn poses(

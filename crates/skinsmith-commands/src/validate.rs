@@ -2,7 +2,7 @@
 
 use skinsmith_core::profile::Profile;
 use skinsmith_core::validate::{self, FileReport, needed_data};
-use skinsmith_core::{Character, Data, Skin};
+use skinsmith_core::{Character, Data};
 
 use crate::{Error, Host, RuleOptions, Scope};
 
@@ -29,15 +29,16 @@ pub fn validate_with(
     load_with_partners(host, &mut character, &chosen, needed_data(profile))?;
     let mut report = host.compute(|| validate::validate(&character, &chosen, profile));
     // Maya gives its edge numbers one call at a time, and a sound mesh needs none of them.
-    let edge_count = |skin: &Skin| skin.mesh.as_ref().map_or(0, |mesh| mesh.edges.len());
     let mut has_new_edges = false;
-    for skin in validate::skins_with_faulty_edges(&report) {
-        let before = edge_count(&character.skins[skin]);
-        host.load(&mut character, skin, Data::EDGES, None)?;
-        has_new_edges |= edge_count(&character.skins[skin]) > before;
+    for (skin, points) in validate::ends_of_unnumbered_edges(&report) {
+        if let (Some(edges), Ok(mesh)) =
+            (host.edges_at(skin, &points)?, &mut character.skins[skin].mesh)
+        {
+            (mesh.edges, has_new_edges) = (edges, true);
+        }
     }
     if has_new_edges {
-        report = host.compute(|| validate::validate(&character, &chosen, profile));
+        host.compute(|| validate::recheck_edges(&character, &chosen, profile, &mut report));
     }
     Ok((report, character))
 }

@@ -24,6 +24,18 @@ pub fn find_all(length: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> 
     in_blocks::<Vec<u32>>(length, passing).concat()
 }
 
+/// As [`find_all`], for a test that reads what `touch` does. See [`prefetched`].
+pub(crate) fn find_all_prefetched(
+    length: usize,
+    touch: impl Fn(usize) -> u64 + Sync,
+    test: impl Fn(usize) -> bool + Sync,
+) -> Vec<u32> {
+    let passing = |span: Range<usize>| {
+        prefetched(span, &touch).filter(|&index| test(index)).map(|index| index as u32).collect()
+    };
+    in_blocks::<Vec<u32>>(length, passing).concat()
+}
+
 /// Yields the items, but first calls `touch` on several ahead. Where each item leads to a random
 /// place in memory, as in a mesh whose points are in no order, the waits then overlap.
 pub(crate) fn prefetched<T>(

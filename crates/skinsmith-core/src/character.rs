@@ -12,7 +12,7 @@ bitflags::bitflags! {
         const STRAY_WEIGHTS = 1 << 1;
         /// [`Skin::points`].
         const POINTS = 1 << 2;
-        /// [`Skin::mesh`], its UV sets and edges aside.
+        /// [`Skin::mesh`], its UV sets aside.
         const FACES = 1 << 3;
         /// [`crate::Mesh::uv_sets`].
         const UVS = 1 << 4;
@@ -25,8 +25,6 @@ bitflags::bitflags! {
         const CHANNELS = 1 << 7;
         /// [`Skin::world`] as something that moves the skin. glTF ignores it.
         const GEOMETRY_TRANSFORM = 1 << 8;
-        /// [`crate::Mesh::edges`], which only findings use.
-        const EDGES = 1 << 9;
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::blocks::{BLOCK, find_all, in_blocks};
+use crate::blocks::{BLOCK, find_all, in_blocks, prefetched};
 use crate::{
     Edit, InfluenceIndex, Known, Mesh, PointIndex, Pose, Position, Row, Skeleton, Skin, Unknown,
     skinning,
@@ -237,7 +237,13 @@ impl<'a> Edges<'a> {
         let in_faces = |span: Range<usize>| {
             let mut worst = Worst::default();
             let mut threshold = -1.0;
-            for face in self.faces[span].iter().map(|&face| self.mesh.face(face as usize)) {
+            let faces = self.faces[span].iter().map(|&face| self.mesh.face(face as usize));
+            let touch = |face: &[u32]| {
+                let ends =
+                    |&point: &u32| (shift(point)[0][0] + shift(point)[2][LANES - 1]).to_bits();
+                face.iter().map(ends).map(u64::from).sum()
+            };
+            for face in prefetched(faces, touch) {
                 let Some(mut from) = face.last().copied() else { continue };
                 for &to in face {
                     let (a, b) = (shift(from), shift(to));

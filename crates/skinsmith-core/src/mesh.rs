@@ -10,7 +10,8 @@ pub struct Mesh {
     /// The point at each corner of each face, in winding order.
     pub corners: Vec<u32>,
     /// Each edge's two points, by the host's own edge numbers. Empty where the format numbers no
-    /// edges: findings then list an edge's vertices.
+    /// edges: findings then list an edge's vertices. Those that no finding is about may be
+    /// [`Self::UNREAD_EDGE`].
     pub edges: Vec<[u32; 2]>,
     pub uv_sets: Vec<UvSet>,
     /// Whether the format repeats a vertex along UV and normal seams, as glTF does. The mesh
@@ -43,6 +44,8 @@ impl Default for Mesh {
 }
 
 impl Mesh {
+    pub const UNREAD_EDGE: [u32; 2] = [u32::MAX; 2];
+
     pub fn from_faces<F: AsRef<[u32]>>(faces: impl IntoIterator<Item = F>) -> Self {
         let mut mesh = Self::default();
         for face in faces {

@@ -4,8 +4,6 @@
 
 use std::ops::{ControlFlow, Range};
 
-use rayon::prelude::*;
-
 use crate::Position;
 
 const LEAF_SIZE: usize = 16;
@@ -87,14 +85,6 @@ pub struct BoxTree {
 }
 
 impl BoxTree {
-    /// A tree of points, each with its position in the slice as its id.
-    pub fn of_points(points: &[Position]) -> Self {
-        let item = |(id, &position): (usize, &Position)| Item { id: id as u32, position };
-        Self::of_items(
-            points.par_iter().enumerate().with_min_len(PARALLEL_SIZE).map(item).collect(),
-        )
-    }
-
     pub fn of_items(items: Vec<Item>) -> Self {
         Self::of_shapes(items, |item| Bounds::at(&item.position))
     }
@@ -271,13 +261,17 @@ fn split(items: &mut [Item]) -> (usize, usize) {
 mod tests {
     use super::*;
 
+    fn tree_of(points: &[Position]) -> BoxTree {
+        BoxTree::of_items((0..).zip(points).map(|(id, &position)| Item { id, position }).collect())
+    }
+
     #[test]
     fn queries_agree_with_brute_force() {
         for seed in 0..20 {
             let mut random = fastrand::Rng::with_seed(seed);
             let mut point = || Position::from([(); 3].map(|()| f64::from(random.u8(..8)) * 0.5));
             let points: Vec<Position> = (0..300).map(|_| point()).collect();
-            let tree = BoxTree::of_points(&points);
+            let tree = tree_of(&points);
             let centre = point() + crate::Vector::repeat(0.1);
             let distance = |id: u32| (points[id as usize] - centre).norm();
 
@@ -292,7 +286,7 @@ mod tests {
 
     #[test]
     fn points_that_are_not_finite_are_left_out() {
-        let tree = BoxTree::of_points(&[Position::new(f64::NAN, 0.0, 0.0)]);
+        let tree = tree_of(&[Position::new(f64::NAN, 0.0, 0.0)]);
         assert!(tree.nearest(&Position::origin(), f64::INFINITY).is_none());
     }
 }

@@ -171,6 +171,8 @@ pub trait Api {
     fn edge_count(&self, plug: &Plug) -> Result<i32>;
     /// Two vertices for each of the edges.
     fn edges(&self, plug: &Plug, ids: &[i32]) -> Result<Vec<i32>>;
+    /// The edges that end at each of the vertices, in one list.
+    fn edges_at(&self, plug: &Plug, vertices: &[i32]) -> Result<Vec<i32>>;
     fn uv_set_names(&self, plug: &Plug) -> Result<Vec<String>>;
     fn uvs(&self, plug: &Plug, set: &str) -> Result<Uvs>;
 

@@ -3,6 +3,8 @@
 
 #include "nodes.h"
 
+#include <utility>
+
 using int2 = int[2];
 
 struct MFnMesh : stand_in::FunctionSet {
@@ -29,6 +31,21 @@ struct MFnMesh : stand_in::FunctionSet {
     MStatus getAssignedUVs(MIntArray& counts, MIntArray& ids, const MString* set) const {
         return fill(stand_in::call("MFnMesh_getAssignedUVs", object, *set), counts, ids);
     }
+};
+
+class MItMeshVertex : stand_in::FunctionSet {
+public:
+    using FunctionSet::FunctionSet;
+    MStatus setIndex(int index, int& previous) {
+        previous = std::exchange(vertex, index);
+        return stand_in::call("MItMeshVertex_setIndex", object, index);
+    }
+    MStatus getConnectedEdges(MIntArray& edges) {
+        return fill(stand_in::call("MItMeshVertex_getConnectedEdges", object, vertex), edges);
+    }
+
+private:
+    int vertex = 0;
 };
 
 namespace stand_in {

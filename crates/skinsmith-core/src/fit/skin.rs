@@ -9,7 +9,7 @@ use super::twins::Leader;
 use super::{FitError, Share, Solutions, trust};
 use crate::blocks::in_blocks;
 use crate::prune::{Prune, Pruned};
-use crate::surface::Surface;
+use crate::surface::open_borders;
 use crate::{
     Edit, Entry, InfluenceIndex, JointIndex, Known, PointIndex, Pose, Position, Row, Unknown,
     skinning,
@@ -69,7 +69,7 @@ impl<'a> SkinFit<'a> {
         };
         fit.check(animation).map_err(|cause| FitError { shape: skin.shape.clone(), cause })?;
         if !animation.is_empty() && !fit.rows.is_empty() {
-            fit.borders = Surface::of([(0, skin)]).open_borders();
+            fit.borders = open_borders(skin);
         }
         Ok(fit)
     }

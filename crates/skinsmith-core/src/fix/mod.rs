@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::mirror::{FromSide, MirrorError};
 use crate::profile::Profile;
 use crate::rig::Rig;
-use crate::validate::{CHECKS, Finding, validate};
+use crate::validate::{Finding, validate};
 use crate::{Changes, Character, Data, JointIndex, Vector, wording};
 
 /// Whether `fix` repairs a finding.
@@ -91,14 +91,9 @@ pub fn offer_for(check: &str) -> Option<Offer> {
 
 /// The profile with only the checks that a fix acts on: the automatic ones, and the `requested`.
 pub fn repairable(profile: &Profile, requested: &[&str]) -> Profile {
-    let is_wanted = |id: &str| {
+    profile.keeping(|id| {
         offer_for(id).is_some_and(|offer| offer == Offer::Automatic || requested.contains(&id))
-    };
-    let mut profile = profile.clone();
-    profile
-        .severities
-        .extend(CHECKS.iter().filter(|check| !is_wanted(check.id)).map(|check| (check.id, None)));
-    profile
+    })
 }
 
 /// A request to repair the findings of a profile's checks, waived ones aside.

@@ -1,6 +1,6 @@
 //! Giving the points on both sides of a seam one row.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -44,6 +44,13 @@ fn share_seams(work: &mut Work, findings: &[&Finding]) -> Result<(), MirrorError
     }
     members.sort_unstable();
     members.dedup();
+    let is_member = |point: &u32| members.binary_search(&surface.welded(*point)).is_ok();
+    let repeats: Vec<u32> = (0..surface.points.len() as u32)
+        .filter(|&point| surface.is_repeat(point))
+        .filter(is_member)
+        .collect();
+    repeats.iter().for_each(|&point| sets.join(point as usize, surface.welded(point) as usize));
+    let members: BTreeSet<u32> = members.into_iter().chain(repeats).collect();
     let mut groups: BTreeMap<usize, Vec<(usize, PointIndex)>> = BTreeMap::new();
     let mut owners: BTreeMap<usize, Owner> = BTreeMap::new();
     for member in members {

@@ -88,7 +88,7 @@ impl<'a> Matcher<'a> {
     pub(super) fn counterpart(
         &self,
         part: &Part,
-        point: u32,
+        (point, position): (u32, &Position),
         is_partner: impl Fn(&Part) -> bool,
         found: &mut Vec<u32>,
     ) -> Option<Counterpart> {
@@ -98,12 +98,7 @@ impl<'a> Matcher<'a> {
                 && (part.points.contains(image) || is_partner(surface.locate(*image).0))
         };
         let by_topology = self.topology.image_of_point(surface.welded(point)).filter(is_usable);
-        surface.tree.gather(
-            &mirrored(surface.position(point)),
-            self.tolerance,
-            MOST_COINCIDENT,
-            found,
-        );
+        surface.tree.gather(&mirrored(position), self.tolerance, MOST_COINCIDENT, found);
         found.retain(is_usable);
         let in_own_mesh = found.iter().copied().filter(|image| part.points.contains(image)).min();
         let by_position = by_topology.filter(|image| found.contains(image)).or(in_own_mesh);

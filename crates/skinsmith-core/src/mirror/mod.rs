@@ -267,11 +267,14 @@ impl<'a> Job<'a> {
             other.paths != taker.skin.paths
                 && [group(taker.skin), mirror_group].contains(&group(other))
         };
-        let counterparts = self.surface.find_points(part, |found, point, _| {
-            (self.is_at(part, point, Place::Destination))
-                .then(|| self.matcher.counterpart(part, point, is_partner, found))
+        let is_due = |point: u32| self.is_at(part, point, Place::Destination);
+        let counterparts = self.surface.search(part.points.clone(), |found, point, position| {
+            (self.matcher.places[point as usize] == Place::Destination)
+                .then(|| self.matcher.counterpart(part, (point, position), is_partner, found))?
         });
-        let any_unmatched = counterparts.iter().any(|each| each.1.is_none());
+        let counterpart = |point: u32| counterparts[(point - part.points.start) as usize];
+        let any_unmatched =
+            part.points.clone().any(|point| counterpart(point).is_none() && is_due(point));
         let source = any_unmatched.then(|| self.matcher.source_surface(part, is_partner)).flatten();
 
         let mut result = Mirrored {
@@ -283,13 +286,14 @@ impl<'a> Job<'a> {
         let blocks = in_blocks(counterparts.len(), |span| {
             let (mut block, mut entries, mut scratch) =
                 (Mirrored::default(), Vec::new(), Scratch::default());
-            let touch = |each: &(u32, Option<Counterpart>)| {
-                each.1.map_or(0, |counterpart| self.source_row(counterpart.point()).1.touch())
+            let touch = |point| {
+                counterpart(point).map_or(0, |found| self.source_row(found.point()).1.touch())
             };
-            for &(local, counterpart) in prefetched(counterparts[span].iter(), touch) {
-                let point = part.points.start + local;
-                let found =
-                    counterpart.map(Match::Point).or_else(|| source.as_ref()?.closest(point));
+            let points = span.map(|local| part.points.start + local as u32);
+            for point in prefetched(points.filter(|&point| is_due(point)), touch) {
+                let local = point - part.points.start;
+                let found = (counterpart(point).map(Match::Point))
+                    .or_else(|| source.as_ref()?.closest(point));
                 self.mirror_point(
                     &taker,
                     (point, PointIndex(local)),

@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 pub use file::{ProfileError, ProfileFile};
 
-use crate::validate::{Check, Finding, Severity};
+use crate::validate::{CHECKS, Check, Finding, Severity};
 use crate::{Tolerances, names};
 
 /// Each built-in profile's name and text.
@@ -94,6 +94,14 @@ impl Profile {
     /// `None` when the check is off.
     pub fn severity(&self, check: &Check) -> Option<Severity> {
         self.severities.get(check.id).copied().unwrap_or(Some(check.severity))
+    }
+
+    /// This profile with every other check off.
+    pub fn keeping(&self, is_kept: impl Fn(&str) -> bool) -> Self {
+        let mut profile = self.clone();
+        let others = CHECKS.iter().filter(|check| !is_kept(check.id));
+        profile.severities.extend(others.map(|check| (check.id, None)));
+        profile
     }
 
     /// The reason of a waiver that covers the finding's own node, or every node that it blames.

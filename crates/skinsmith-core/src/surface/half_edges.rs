@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::Mesh;
-use crate::blocks::{find_all, prefetched};
+use crate::blocks::find_all;
 
 const BORDER: u32 = u32::MAX;
 const TANGLED: u32 = u32::MAX - 1;
@@ -39,6 +39,10 @@ pub struct HalfEdges<'a> {
     pub mesh: Cow<'a, Mesh>,
     faces: Vec<u32>,
     twins: Vec<u32>,
+    /// For each point, its place in the order in which the faces meet them, from 1. Neighbours'
+    /// spokes then lie together however the points are numbered. Place 0 has no spokes.
+    places: Vec<u32>,
+    /// By place.
     spoke_offsets: Vec<u32>,
     /// Sorted by `to` at a point that has more than `SCAN_LIMIT`.
     spokes: Vec<Spoke>,
@@ -62,40 +66,47 @@ impl<'a> HalfEdges<'a> {
         };
         let mut faces = Vec::with_capacity(mesh.corners.len());
         let mut twins = vec![0; mesh.corners.len()];
+        let (mut places, mut last_place) = (vec![0_u32; point_count], 0);
         // Counts start two places up, so that filling the spokes leaves the offsets in place.
-        let mut spoke_offsets = vec![0_u32; point_count + 2];
+        let mut spoke_offsets = vec![0_u32; point_count + 3];
         for face in 0..mesh.face_count() {
             faces.resize(mesh.span(face).end, face as u32);
-            if is_whole(&face) {
-                mesh.face(face).iter().for_each(|&point| spoke_offsets[point as usize + 2] += 1);
-            } else {
+            if !is_whole(&face) {
                 twins[mesh.span(face)].fill(COLLAPSED);
+                continue;
+            }
+            for &point in mesh.face(face) {
+                let place = &mut places[point as usize];
+                if *place == 0 {
+                    last_place += 1;
+                    *place = last_place;
+                }
+                spoke_offsets[*place as usize + 2] += 1;
             }
         }
         let mut crowded = Vec::new();
-        for point in 0..point_count {
-            if spoke_offsets[point + 2] as usize > SCAN_LIMIT {
-                crowded.push(point);
+        for place in 0..=last_place as usize {
+            if spoke_offsets[place + 2] as usize > SCAN_LIMIT {
+                crowded.push(place);
             }
-            spoke_offsets[point + 2] += spoke_offsets[point + 1];
+            spoke_offsets[place + 2] += spoke_offsets[place + 1];
         }
-        let mut spokes = vec![Spoke::default(); spoke_offsets[point_count + 1] as usize];
+        let mut spokes = vec![Spoke::default(); spoke_offsets[last_place as usize + 2] as usize];
         for face in (0..mesh.face_count()).filter(is_whole) {
             for (corner, from, to) in sides(&mesh, face) {
-                let slot = &mut spoke_offsets[from as usize + 1];
+                let slot = &mut spoke_offsets[places[from as usize] as usize + 1];
                 spokes[*slot as usize] = Spoke { to, corner: corner as u32 };
                 *slot += 1;
             }
         }
-        for point in crowded {
-            let span = spoke_offsets[point] as usize..spoke_offsets[point + 1] as usize;
+        for place in crowded {
+            let span = spoke_offsets[place] as usize..spoke_offsets[place + 1] as usize;
             spokes[span].sort_by_key(|spoke| spoke.to);
         }
 
-        let mut half_edges = Self { mesh, faces, twins: Vec::new(), spoke_offsets, spokes };
+        let mut half_edges = Self { mesh, faces, twins: Vec::new(), places, spoke_offsets, spokes };
         twins.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, twins)| {
             let corners = (chunk * GRAIN) as u32..(chunk * GRAIN + twins.len()) as u32;
-            let corners = prefetched(corners, |corner| half_edges.touch(half_edges.point(corner)));
             for (corner, twin) in corners.zip(twins).filter(|each| *each.1 != COLLAPSED) {
                 let [from, to] = half_edges.ends(corner);
                 *twin = match (half_edges.between(from, to).0, half_edges.between(to, from)) {
@@ -172,14 +183,8 @@ impl<'a> HalfEdges<'a> {
     /// The half-edges that start at a point: one for each face around it.
     #[inline]
     pub fn spokes(&self, point: u32) -> &[Spoke] {
-        let point = point as usize;
-        &self.spokes[self.spoke_offsets[point] as usize..self.spoke_offsets[point + 1] as usize]
-    }
-
-    /// Reads a point's spokes, for [`prefetched`].
-    #[inline]
-    fn touch(&self, point: u32) -> u64 {
-        self.spokes(point).first().map_or(0, |spoke| spoke.to.into())
+        let place = self.places[point as usize] as usize;
+        &self.spokes[self.spoke_offsets[place] as usize..self.spoke_offsets[place + 1] as usize]
     }
 
     /// The points that share an edge with this one. One may come twice.

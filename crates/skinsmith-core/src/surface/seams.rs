@@ -18,7 +18,7 @@ impl Seams {
         Self { tree: BoxTree::of_items(items.collect()), border, tolerance }
     }
 
-    /// The part's border points, ascending, numbered through the surface.
+    /// The part's border points, ascending, numbered through the surface. Repeats are left out.
     pub fn border_of(&self, part: &Part) -> &[u32] {
         let before = |limit: u32| self.border.partition_point(|&point| point < limit);
         &self.border[before(part.points.start)..before(part.points.end)]

@@ -1,10 +1,12 @@
 //! Faces, edges and UVs with no size, and other mesh hygiene.
 
-use super::scene::{Subject, ordered};
+use std::ops::Range;
+
+use super::scene::{Subject, distinct, ordered};
 use super::{Check, Finding, Group, Run, Severity};
-use crate::blocks::{find_all, in_blocks};
+use crate::blocks::{find_all, find_all_prefetched, in_blocks, prefetched};
 use crate::components::ComponentKind;
-use crate::{Data, Known, UvSet, wording};
+use crate::{Data, Known, Position, UvSet, wording};
 
 pub(super) const OVERLAPPING_VERTICES: Check = Check {
     id: "overlapping-vertices",
@@ -17,10 +19,13 @@ pub(super) const OVERLAPPING_VERTICES: Check = Check {
 
 fn overlapping_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let (part, surface) = (subject.part()?, &subject.scene.surface);
-    let overlapping = surface.points_where(part, |point, position| {
+    let is_near_another = surface.search(part.points.clone(), |(), point, position| {
         let is_other = |other| part.points.contains(&other) && surface.welded(other) != point;
-        surface.welded(point) == point
-            && surface.tree.any_within(position, subject.tolerances().overlap, is_other)
+        surface.tree.any_within(position, subject.tolerances().overlap, is_other)
+    });
+    let is_first_copy = |point| surface.welded(point) == point;
+    let overlapping = find_all(is_near_another.len(), |at| {
+        is_near_another[at] && is_first_copy(part.points.start + at as u32)
     });
     Ok(subject.flag_points(overlapping, |count| {
         format!("{count} lie on top of another. Use Edit Mesh > Merge, or move them apart.")
@@ -38,16 +43,24 @@ pub(super) const DEGENERATE_FACES: Check = Check {
 
 fn degenerate_faces(subject: Subject) -> Known<Vec<Finding>> {
     let (points, mesh) = (subject.points()?, subject.mesh()?);
-    let faces = find_all(mesh.face_count(), |face| {
-        let triangle = |[a, b, c]: [u32; 3]| {
-            let apex = points[a as usize];
-            (points[b as usize] - apex).cross(&(points[c as usize] - apex)).norm()
-        };
-        is_smaller(mesh.face(face), triangle, subject.tolerances().face_area)
-    });
+    let triangle = |[a, b, c]: [u32; 3]| {
+        let apex = points[a as usize];
+        (points[b as usize] - apex).cross(&(points[c as usize] - apex)).norm()
+    };
+    let faces = find_all_prefetched(
+        mesh.face_count(),
+        |face| touch(points, mesh.face(face)),
+        |face| is_smaller(mesh.face(face), triangle, subject.tolerances().face_area),
+    );
     Ok(subject.flag(ComponentKind::Face, faces, |count| {
         format!("There is no area to {count}. Use Mesh > Cleanup.")
     }))
+}
+
+#[inline]
+fn touch(points: &[Position], wanted: &[u32]) -> u64 {
+    let bits = |&point: &u32| points.get(point as usize).map_or(0, |point| point.y.to_bits());
+    wanted.iter().map(bits).fold(0, u64::wrapping_add)
 }
 
 /// Whether a polygon's area, as a fan of triangles, is under `least` or not a number.
@@ -73,20 +86,29 @@ pub(super) const DEGENERATE_EDGES: Check = Check {
 fn degenerate_edges(subject: Subject) -> Known<Vec<Finding>> {
     let (points, mesh) = (subject.points()?, subject.mesh()?);
     let least = subject.tolerances().edge_length.powi(2);
-    let short = in_blocks(mesh.face_count(), |faces| {
+    let is_short = |ends: [u32; 2]| {
+        let [from, to] = ends.map(|point| points.get(point as usize));
+        from.zip(to).is_some_and(|(from, to)| (from - to).norm_squared() < least)
+    };
+    let numbers = || {
+        let touch = |edge: usize| touch(points, &mesh.edges[edge]);
+        find_all_prefetched(mesh.edges.len(), touch, |edge| is_short(mesh.edges[edge]))
+    };
+    let short_sides = |faces: Range<usize>| {
         let mut short = Vec::new();
-        for face in faces.map(|face| mesh.face(face)) {
+        for face in prefetched(faces.map(|face| mesh.face(face)), |face| touch(points, face)) {
             let Some(mut previous) = face.last().copied() else { continue };
             for &point in face {
-                if (points[point as usize] - points[previous as usize]).norm_squared() < least {
+                if is_short([previous, point]) {
                     short.push(ordered([previous, point]));
                 }
                 previous = point;
             }
         }
         short
-    });
-    Ok(subject.flag_edges(mesh, &short.into_iter().flatten().collect(), |count| {
+    };
+    let ends = || distinct(in_blocks(mesh.face_count(), short_sides).concat());
+    Ok(subject.flag_edges(mesh, numbers, ends, |count| {
         format!("There is no length to {count}. Use Mesh > Cleanup.")
     }))
 }

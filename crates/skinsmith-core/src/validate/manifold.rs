@@ -1,8 +1,8 @@
 //! Topology that can't be unfolded flat, as Maya's Cleanup defines it.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::scene::{Subject, ordered};
+use super::scene::{Subject, distinct, ordered};
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::find_all;
 use crate::components::ComponentKind;
@@ -23,10 +23,18 @@ pub(super) const NONMANIFOLD_VERTICES: Check = Check {
 
 fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part_with_faces()?;
-    let surface = &subject.scene.surface;
-    let edges = &surface.half_edges;
-    let bowties = surface
-        .points_where(part, |point, _| !is_one_disc(edges, point) && count_fans(edges, point) > 1);
+    let edges = &subject.scene.surface.half_edges;
+    let [first, end] = [part.faces.start, part.faces.end].map(|face| edges.mesh.face_offsets[face]);
+    // Each point is met at one of its corners, since the faces lie in a better order than it does.
+    let corners = find_all((end - first) as usize, |at| {
+        let (corner, point) = (first + at as u32, edges.point(first + at as u32));
+        edges.spokes(point).first().is_some_and(|spoke| spoke.corner == corner)
+            && !is_one_disc(edges, point)
+            && count_fans(edges, point) > 1
+    });
+    let mut bowties: Vec<u32> =
+        corners.into_iter().map(|at| edges.point(first + at) - part.points.start).collect();
+    bowties.sort_unstable();
     Ok(subject.flag_points(bowties, |count| {
         format!("Faces meet only at a point on {count}. Split them with Mesh > Cleanup.")
     }))
@@ -79,27 +87,32 @@ fn nonmanifold_edges(subject: Subject) -> Known<Vec<Finding>> {
     });
     let local_ends =
         |corner: &u32| ordered(edges.ends(first_corner + corner).map(|point| point - first_point));
-    let mut pairs: FxHashSet<[u32; 2]> = tangled.iter().map(local_ends).collect();
+    let mut pairs = distinct(tangled.iter().map(local_ends).collect());
+    let joining = |pairs: &[[u32; 2]]| match pairs {
+        [] => Vec::new(),
+        _ => find_all(mesh.edges.len(), |at| pairs.binary_search(&ordered(mesh.edges[at])).is_ok()),
+    };
 
     // Maya lets two edges join the same two points, each with two faces of its own.
-    if !pairs.is_empty() {
-        let mut stored = FxHashMap::<[u32; 2], usize>::default();
-        for edge in mesh.edges.iter().map(|&edge| ordered(edge)).filter(|edge| pairs.contains(edge))
-        {
-            *stored.entry(edge).or_default() += 1;
-        }
-        pairs.retain(|pair| {
-            let [a, b] = pair.map(|point| point + first_point);
-            edges.between(a, b).0.max(edges.between(b, a).0)
-                > stored.get(pair).copied().unwrap_or(1)
-        });
+    let mut stored = FxHashMap::<[u32; 2], usize>::default();
+    for edge in joining(&pairs) {
+        *stored.entry(ordered(mesh.edges[edge as usize])).or_default() += 1;
     }
-    Ok(subject.flag_edges(mesh, &pairs, |count| {
-        format!(
-            "Over two faces, or faces with opposite normals, share {count}. \
+    pairs.retain(|pair| {
+        let [a, b] = pair.map(|point| point + first_point);
+        edges.between(a, b).0.max(edges.between(b, a).0) > stored.get(pair).copied().unwrap_or(1)
+    });
+    Ok(subject.flag_edges(
+        mesh,
+        || joining(&pairs),
+        || pairs.clone(),
+        |count| {
+            format!(
+                "Over two faces, or faces with opposite normals, share {count}. \
              Use Mesh > Cleanup, or Mesh Display > Conform."
-        )
-    }))
+            )
+        },
+    ))
 }
 
 pub(super) const LAMINA_FACES: Check = Check {

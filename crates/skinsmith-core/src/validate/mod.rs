@@ -1,6 +1,7 @@
 //! Checking a character. To add a check, write its [`Check`] beside its kind and list it in
 //! [`CHECKS`].
 
+mod edge_numbers;
 mod engine;
 mod geometry;
 mod history;
@@ -16,6 +17,7 @@ mod weights;
 
 use rayon::prelude::*;
 
+pub use edge_numbers::{ends_of_unnumbered_edges, recheck_edges};
 pub use report::{FileReport, Finding, NotChecked, Report, Severity, Waived};
 
 use crate::names::{self, NameError};
@@ -158,17 +160,6 @@ pub fn validate(character: &Character, chosen: &[usize], profile: &Profile) -> F
     crate::fix::mark_offers(character, &scene.rig, profile, &mut report.findings);
     report.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     report
-}
-
-/// The skins whose findings would use [`Data::EDGES`], ascending.
-pub fn skins_with_faulty_edges(report: &FileReport) -> Vec<usize> {
-    let checks = [manifold::NONMANIFOLD_EDGES.id, geometry::DEGENERATE_EDGES.id];
-    let findings = report.findings.iter().chain(report.waived.iter().map(|each| &each.finding));
-    let on_edges = findings.filter(|finding| checks.contains(&finding.check));
-    let mut skins: Vec<usize> = on_edges.filter_map(|finding| finding.skin).collect();
-    skins.sort_unstable();
-    skins.dedup();
-    skins
 }
 
 fn run(check: &Check, scene: &Scene) -> Vec<Verdict> {

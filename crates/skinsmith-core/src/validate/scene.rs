@@ -2,8 +2,10 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::symmetry::{self, Image};
 use super::{Check, Finding, Severity, Verdict, weight_pairs};
 use crate::components::{ComponentKind, selection_strings};
 use crate::profile::Profile;
@@ -27,8 +29,8 @@ pub(super) struct Scene<'a> {
     pub rig: Rig<'a>,
     pub surface: Surface<'a>,
     pub seams: Option<Seams>,
-    /// For each point of the surface, whether one lies at its mirror image. Empty if no check asks.
-    pub has_image: Vec<bool>,
+    /// For each point of the surface, what lies at its mirror image. Empty if no check asks.
+    pub images: Vec<Image>,
     /// Set by the runner just before the one check that reads it, while the others go on.
     pub topological_mirror: OnceLock<TopologicalMirror>,
     /// For each joint, whether the skeleton checks cover it.
@@ -58,7 +60,7 @@ impl<'a> Scene<'a> {
         let runs = |wanted: &Check| checks.iter().any(|check| check.id == wanted.id);
         let seams =
             runs(&weight_pairs::SEAM_WEIGHTS).then(|| Seams::new(&surface, tolerances.overlap));
-        let has_image = super::symmetry::points_with_images(&surface, tolerances.symmetry, runs);
+        let images = symmetry::images(&surface, tolerances.symmetry, runs);
         let covered = rig.covered_by(chosen.iter().map(|&skin| &character.skins[skin]));
         Self {
             character,
@@ -68,7 +70,7 @@ impl<'a> Scene<'a> {
             rig,
             surface,
             seams,
-            has_image,
+            images,
             topological_mirror: OnceLock::new(),
             covered,
         }
@@ -243,24 +245,21 @@ impl<'a> Subject<'a> {
         vec![Finding { count: components.len(), components, component_kind: Some(kind), ..finding }]
     }
 
-    /// A finding on the edges that join these pairs of points, each pair with its lower point
-    /// first. Where the format numbers no edges, it lists their points.
+    /// A finding on some edges: those of `numbers` where the format numbers its edges, and
+    /// otherwise the points of `ends`, which has no pair twice.
     pub(super) fn flag_edges(
         self,
         mesh: &Mesh,
-        pairs: &FxHashSet<[u32; 2]>,
+        numbers: impl FnOnce() -> Vec<u32>,
+        ends: impl FnOnce() -> Vec<[u32; 2]>,
         message: impl FnOnce(String) -> String,
     ) -> Vec<Finding> {
-        if mesh.edges.is_empty() || pairs.is_empty() {
-            let mut points: Vec<u32> = pairs.iter().flatten().copied().collect();
-            points.sort_unstable();
-            points.dedup();
-            return self.flag_points(points, |_| message(ComponentKind::Edge.count(pairs.len())));
+        if !mesh.edges.is_empty() {
+            return self.flag(ComponentKind::Edge, numbers(), message);
         }
-        let edges = crate::blocks::find_all(mesh.edges.len(), |edge| {
-            pairs.contains(&ordered(mesh.edges[edge]))
-        });
-        self.flag(ComponentKind::Edge, edges, message)
+        let ends = ends();
+        let count = ComponentKind::Edge.count(ends.len());
+        self.flag_points(distinct(ends.into_flattened()), |_| message(count))
     }
 
     /// A finding on the whole shape.
@@ -284,6 +283,13 @@ impl<'a> Subject<'a> {
             ..Finding::on_nodes(nodes, message)
         }]
     }
+}
+
+/// Ascending, with none twice.
+pub(super) fn distinct<T: Ord + Send>(mut items: Vec<T>) -> Vec<T> {
+    items.par_sort_unstable();
+    items.dedup();
+    items
 }
 
 pub(super) fn ordered([a, b]: [u32; 2]) -> [u32; 2] {

@@ -1,6 +1,7 @@
 //! Whether a mesh mirrors across the YZ plane. Its other half may be another mesh.
 
 use super::scene::Subject;
+use super::weight_pairs::WEIGHT_SYMMETRY;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::find_all;
 use crate::components::ComponentKind;
@@ -19,42 +20,60 @@ pub(super) const WORLD_SYMMETRY: Check = Check {
 
 fn world_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part()?;
-    let has_image = images_of(subject)?;
-    let alone = find_all(has_image.len(), |point| !has_image[point]);
+    let images = images_of(subject)?;
+    let alone = find_all(images.len(), |point| images[point] == Image::NONE);
     rule_out_unseen_partner(subject, alone.len() == part.points.len())?;
     Ok(subject.flag_points(alone, |count| {
         format!("There is no mirror image across the YZ plane for {count}. Use Edit Mesh > Symmetrize, if it was not meant.")
     }))
 }
 
-/// For [`super::scene::Scene::has_image`], which both checks read.
-pub(super) fn points_with_images(
+/// What lies at a point's mirrored position: a point of the surface, or one of the constants.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Image(pub u32);
+
+impl Image {
+    pub(super) const NONE: Self = Self(u32::MAX);
+    /// Told apart from one point only where `weight-symmetry` runs.
+    pub(super) const SEVERAL: Self = Self(u32::MAX - 1);
+}
+
+impl Default for Image {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// For [`super::scene::Scene::images`], which three checks read.
+pub(super) fn images(
     surface: &Surface,
     tolerance: f64,
     runs: impl Fn(&Check) -> bool,
-) -> Vec<bool> {
-    if !runs(&WORLD_SYMMETRY) && !runs(&TOPOLOGICAL_SYMMETRY) {
-        return Vec::new();
-    }
-    let (tree, mut has_image) = (&surface.tree, vec![false; surface.points.len()]);
-    let items = tree.items();
-    let is_matched =
-        |at: usize| tree.any_within(&mirrored(&items[at].position), tolerance, |_| true);
-    for at in find_all(items.len(), is_matched) {
-        has_image[items[at as usize].id as usize] = true;
-    }
-    has_image
+) -> Vec<Image> {
+    let most = match runs(&WEIGHT_SYMMETRY) {
+        true => 2,
+        false if runs(&WORLD_SYMMETRY) || runs(&TOPOLOGICAL_SYMMETRY) => 1,
+        false => return Vec::new(),
+    };
+    surface.search(0..surface.points.len() as u32, |found, _, position| {
+        surface.tree.gather(&mirrored(position), tolerance, most, found);
+        match found[..] {
+            [] => Image::NONE,
+            [only] => Image(only),
+            _ => Image::SEVERAL,
+        }
+    })
 }
 
-fn images_of<'a>(subject: Subject<'a>) -> Known<&'a [bool]> {
+pub(super) fn images_of<'a>(subject: Subject<'a>) -> Known<&'a [Image]> {
     let points = &subject.part()?.points;
-    Ok(&subject.scene.has_image[points.start as usize..points.end as usize])
+    Ok(&subject.scene.images[points.start as usize..points.end as usize])
 }
 
 /// Whether the walk can find fault. It can't where every face would be excused as a diagonal.
 pub(super) fn needs_walk(subject: Subject) -> bool {
     !subject.mesh().is_ok_and(|mesh| mesh.split_at_seams)
-        || images_of(subject).is_ok_and(|has_image| has_image.contains(&false))
+        || images_of(subject).is_ok_and(|images| images.contains(&Image::NONE))
 }
 
 /// A mesh with no image at all may be the twin of one whose points are not known.
@@ -88,9 +107,10 @@ fn topological_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     }
     let mirror = subject.scene.topological_mirror.get().ok_or_else(Unknown::not_read)?;
     // An exporter that splits vertices also picks each quad's diagonal, with no eye to symmetry.
-    let has_image = images_of(subject)?;
+    let images = images_of(subject)?;
     let is_exporters_diagonal = |face: usize| {
-        mesh.split_at_seams && mesh.face(face).iter().all(|&point| has_image[point as usize])
+        mesh.split_at_seams
+            && mesh.face(face).iter().all(|&point| images[point as usize] != Image::NONE)
     };
     let faces = find_all(part.faces.len(), |face| {
         !mirror.has_image(part.faces.start + face) && !is_exporters_diagonal(face)

@@ -1,15 +1,13 @@
 //! Rows that should agree with each other: mirrored points, and both sides of a seam.
 
 use super::scene::Subject;
+use super::symmetry::{Image, images_of};
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::{in_blocks, prefetched};
 use crate::rig::Rig;
 use crate::spatial::mirrored;
 use crate::surface::{MOST_COINCIDENT, Seams};
-use crate::{Data, JointIndex, Known, PointIndex, Position, Side, Skin, Unknown, wording};
-
-/// In place of a point's mirror image, when there are several with different rows.
-const SEVERAL: u32 = u32::MAX;
+use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown, wording};
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
     id: "weight-symmetry",
@@ -32,49 +30,46 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     }
 
     let tolerances = subject.tolerances();
-    let row_of = |point: u32| {
-        let (part, point) = surface.locate(point);
-        (part.skin, skins[part.skin].weights.row(point))
-    };
-    let gather = |position: &Position, images: &mut Vec<u32>| {
-        surface.tree.gather(&mirrored(position), tolerances.symmetry, MOST_COINCIDENT, images);
-        if images.iter().any(|image| part.points.contains(image)) {
-            images.retain(|image| part.points.contains(image));
+    let images = images_of(subject)?;
+    let touch = |point: usize| match images[point] {
+        Image::NONE | Image::SEVERAL => 0,
+        Image(image) => {
+            let (part, image) = surface.locate(image);
+            skins[part.skin].weights.row(image).touch()
         }
-        images.dedup_by(|a, b| row_of(*a) == row_of(*b));
     };
-    // Images are found fastest in the tree's order, and rows compared fastest in their own.
-    let mirrored_points = surface.find_points(part, |images, _, position| {
-        gather(position, images);
-        Some(if images.len() > 1 { SEVERAL } else { *images.first()? })
-    });
-    let blocks = in_blocks(mirrored_points.len(), |span| {
-        let (mut comparer, mut images) = (Comparer::default(), Vec::new());
+    let blocks = in_blocks(images.len(), |span| {
+        let (mut comparer, mut found) = (Comparer::default(), Vec::new());
         let (mut points, mut largest) = (Vec::new(), 0.0_f64);
-        let touch =
-            |&(_, image): &(u32, u32)| if image == SEVERAL { 0 } else { row_of(image).1.touch() };
-        for &(point, image) in prefetched(mirrored_points[span].iter(), touch) {
+        let due = span.filter(|&point| !surface.is_repeat(part.points.start + point as u32));
+        for point in prefetched(due, touch) {
             let mut gap_to = |image: u32| {
                 let (other, image) = surface.locate(image);
-                let here = (subject.skin, PointIndex(point));
+                let here = (subject.skin, PointIndex::new(point));
                 comparer.gap(here, (&skins[other.skin], image), Some(&scene.rig))
             };
-            let gap = if image == SEVERAL {
-                gather(surface.position(part.points.start + point), &mut images);
-                // Of several coincident images, one that agrees is the true one.
-                images.iter().filter_map(|&image| gap_to(image)).reduce(f64::min)
-            } else {
-                gap_to(image)
+            let gap = match images[point] {
+                Image::NONE => None,
+                Image::SEVERAL => {
+                    let place = mirrored(surface.position(part.points.start + point as u32));
+                    surface.tree.gather(&place, tolerances.symmetry, MOST_COINCIDENT, &mut found);
+                    if found.iter().any(|image| part.points.contains(image)) {
+                        found.retain(|image| part.points.contains(image));
+                    }
+                    // Of several coincident images, one that agrees is the true one.
+                    found.iter().filter_map(|&image| gap_to(image)).reduce(f64::min)
+                }
+                Image(image) => gap_to(image),
             };
             if let Some(gap) = gap.filter(|&gap| gap > tolerances.weight_difference) {
-                points.push(point);
+                points.push(point as u32);
                 largest = largest.max(gap);
             }
         }
         (points, largest)
     });
     let largest = wording::number(blocks.iter().map(|block| block.1).fold(0.0, f64::max));
-    let points = blocks.into_iter().flat_map(|block| block.0).collect();
+    let points = surface.with_repeats(part, blocks.into_iter().flat_map(|block| block.0).collect());
     Ok(subject.flag_points(points, |count| {
         format!("The weights of {count} differ from their mirror images by up to {largest}. Mirror the weights, if it was not meant.")
     }))
@@ -119,7 +114,7 @@ fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
             .map(|point| point - part.points.start)
             .collect::<Vec<_>>()
     });
-    Ok(subject.flag_points(blocks.concat(), |count| {
+    Ok(subject.flag_points(scene.surface.with_repeats(part, blocks.concat()), |count| {
         format!("A seam will open at {count}, whose weights differ from those across it. Give both sides the same weights.")
     }))
 }

@@ -83,7 +83,7 @@ pub fn values(skin: &Skin, point: usize) -> Vec<f64> {
 }
 
 pub fn edited(skin: &Skin, edit: &Edit) -> Skin {
-    Skin { weights: skin.weights.edited(edit), ..skin.clone() }
+    Skin { weights: skin.weights.edited(edit).into(), ..skin.clone() }
 }
 
 #[track_caller]

@@ -211,7 +211,7 @@ fn any_transfer_keeps_sums_touches_nothing_else_and_undoes() {
             let count = |row: &[f64]| row.iter().filter(|&&weight| weight > 0.0).count();
             assert!(!transfer.keep_cap || count(&new) <= count(&old).max(4));
         }
-        assert_eq!(after.weights.edited(&edit.inverse(&skin.weights)), skin.weights);
+        assert_eq!(after.weights.edited(&edit.inverse(&skin.weights)), *skin.weights);
     }
 }
 

@@ -1,14 +1,12 @@
 //! Points and polygons, as Maya has evaluated them.
 
 use skinsmith_core::skinning::carry;
-use skinsmith_core::{Data, Matrix, Mesh, Position, UvSet};
+use skinsmith_core::{Data, Matrix, Mesh, PointIndex, Position, UvSet};
 
 use crate::Result;
 use crate::api::{Api, Faces, Part, Plug, Uvs};
 use crate::cluster::Cluster;
-use crate::progress::Progress;
-
-const EDGES_PER_CHUNK: usize = 1 << 18;
+use crate::progress::{POINTS_PER_UPDATE, Progress};
 
 pub fn is_mesh(cluster: &Cluster) -> bool {
     cluster.grid.part == Part::Vertices
@@ -45,15 +43,19 @@ pub fn mesh(api: &dyn Api, cluster: &Cluster, wanted: Data) -> Result<Mesh> {
     Ok(mesh)
 }
 
-/// The two points of each edge that enters the cluster, by Maya's edge numbers.
-pub fn edges(api: &dyn Api, cluster: &Cluster) -> Result<Vec<[u32; 2]>> {
+/// The edges that enter the cluster, by Maya's numbers. Each takes a call, so only those that end
+/// at one of `points` are read.
+pub fn edges(api: &dyn Api, cluster: &Cluster, points: &[PointIndex]) -> Result<Vec<[u32; 2]>> {
     let input = cluster.input();
-    let ids: Vec<i32> = (0..api.edge_count(&input)?).collect();
-    let mut edges = Vec::with_capacity(ids.len());
+    let mut edges = vec![Mesh::UNREAD_EDGE; usize::try_from(api.edge_count(&input)?)?];
     let label = format!("Checking {}", cluster.name);
-    Progress::new(api).in_chunks(&label, &ids, EDGES_PER_CHUNK, |chunk| {
-        let ends = in_range(api.edges(&input, chunk)?, cluster.grid.point_count());
-        edges.extend(ends.ok_or_else(|| damaged(cluster))?.as_chunks::<2>().0);
+    Progress::new(api).in_chunks(&label, points, POINTS_PER_UPDATE, |chunk| {
+        let mut ids = api.edges_at(&input, &cluster.grid.elements(chunk))?;
+        ids.sort_unstable();
+        ids.dedup();
+        let ends = in_range(api.edges(&input, &ids)?, cluster.grid.point_count());
+        let (ids, ends) = in_range(ids, edges.len()).zip(ends).ok_or_else(|| damaged(cluster))?;
+        ids.iter().zip(ends.as_chunks().0).for_each(|(&id, &ends)| edges[id as usize] = ends);
         Ok(())
     })?;
     Ok(edges)

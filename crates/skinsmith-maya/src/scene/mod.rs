@@ -184,13 +184,18 @@ impl Host for Scene<'_> {
         if wanted.intersects(Data::FACES | Data::UVS) && geometry::is_mesh(cluster) {
             skin.mesh = Ok(geometry::mesh(api, cluster, wanted)?);
         }
-        if let Some(mesh) = skin.mesh.as_mut().ok().filter(|_| wanted.contains(Data::EDGES)) {
-            mesh.edges = geometry::edges(api, cluster)?;
-        }
         if wanted.contains(Data::HISTORY) && geometry::is_mesh(cluster) {
             skin.history = Ok(chain.history(api, cluster)?);
         }
         Ok(())
+    }
+
+    fn edges_at(
+        &mut self,
+        skin: usize,
+        points: &[PointIndex],
+    ) -> Result<Option<Vec<[u32; 2]>>, HostError> {
+        geometry::edges(self.api, &self.skins[skin].cluster, points).map(Some)
     }
 
     fn poses(

@@ -7,7 +7,7 @@ use skinsmith_core::profile::Profile;
 use skinsmith_core::prune::Prune;
 use skinsmith_core::rig::Rig;
 use skinsmith_core::transfer::{Amount, Distribution, Half, Route, Transfer};
-use skinsmith_core::validate::{CHECKS, Group, validate};
+use skinsmith_core::validate::{Group, find_check, validate};
 use skinsmith_core::{Character, Edit, InfluenceIndex, Skin};
 
 use super::synthetic::Shape;
@@ -82,10 +82,7 @@ pub fn run() -> Result<()> {
         );
     }
 
-    let mut mesh_checks = Profile::default();
-    mesh_checks.severities.extend(
-        CHECKS.iter().filter(|check| check.group != Group::Mesh).map(|check| (check.id, None)),
-    );
+    let mesh_checks = profile.keeping(|id| find_check(id).is_ok_and(|it| it.group == Group::Mesh));
     let (ours, report) = fastest(RUNS, || validate(&character, &[0], &mesh_checks));
     ensure!(
         report.findings.is_empty() && report.not_checked.is_empty(),

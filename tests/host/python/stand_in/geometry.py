@@ -35,6 +35,7 @@ class Geometry:
     edges: Sequence[Sequence[int]] = ()
     faces: Sequence[Sequence[int]] = ()
     uv_sets: Sequence[UvSet] = ()
+    _edges_by_vertex: dict[int, list[int]] = field(default_factory=dict, init=False)
 
     def moved(self, move: Callable[[Sequence[Point]], Sequence[Point]]) -> Geometry:
         cache: list[Sequence[Point]] = []
@@ -45,6 +46,13 @@ class Geometry:
             return cache[0]
 
         return replace(self, points=points)
+
+    def edges_by_vertex(self) -> dict[int, list[int]]:
+        if not self._edges_by_vertex:
+            for number, ends in enumerate(self.edges):
+                for vertex in ends:
+                    self._edges_by_vertex.setdefault(vertex, []).append(number)
+        return self._edges_by_vertex
 
     def elements(self) -> list[Element]:
         """Repeated CVs included."""

@@ -43,6 +43,17 @@ def MFnMesh_getEdgeVertices(data: MObject, edge: int) -> Sequence[int]:
 
 
 @fallible
+def MItMeshVertex_setIndex(data: MObject, vertex: int) -> None:
+    if not _geometry(data, "mesh").has((vertex,)):
+        raise Failure
+
+
+@fallible
+def MItMeshVertex_getConnectedEdges(data: MObject, vertex: int) -> array[int]:
+    return array("i", _geometry(data, "mesh").edges_by_vertex().get(vertex, ()))
+
+
+@fallible
 def MFnMesh_getUVSetNames(data: MObject) -> list[str]:
     return [each.name for each in _geometry(data, "mesh").uv_sets]
 
