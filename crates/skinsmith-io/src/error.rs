@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use skinsmith_core::limits::MAX_PATH_BYTES;
+
 /// A problem with one file. Shown as `path: cause`.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {problem}", path.display())]
@@ -32,4 +34,12 @@ impl Problem {
     pub fn at(self, path: &Path) -> Error {
         Error { path: path.to_owned(), problem: self }
     }
+}
+
+pub(crate) fn check_path_bytes(total: usize) -> Result<(), String> {
+    if total <= MAX_PATH_BYTES {
+        return Ok(());
+    }
+    let most = MAX_PATH_BYTES / 1_000_000;
+    Err(format!("the nodes' paths total over {most} MB. Shorten the names or the hierarchy."))
 }

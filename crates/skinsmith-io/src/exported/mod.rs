@@ -40,7 +40,7 @@ pub(crate) fn check_weights_only(changes: &Changes, format: &str) -> Result<(), 
     if changes.labels.is_empty() && changes.zeroed_orients.is_empty() {
         return Ok(());
     }
-    Err(Problem::content(format!(
+    Err(Problem::Uneditable(format!(
         "only weights can be written to {format}. Fix the joints in the scene and export it again."
     )))
 }

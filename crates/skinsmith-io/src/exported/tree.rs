@@ -4,9 +4,7 @@ use rustc_hash::FxHashSet;
 use skinsmith_core::{Joint, JointIndex, Matrix, Skeleton, limits};
 
 use crate::Problem;
-
-/// Paths grow with the square of a hierarchy's depth, so their total length has its own limit.
-const MAX_PATH_BYTES: usize = 128 << 20;
+use crate::error::check_path_bytes;
 
 pub(crate) struct Node<'a> {
     /// May be empty, or the same as another's.
@@ -47,12 +45,13 @@ impl Tree {
             }
             paths[index] = format!("{}|{name}", parent.map_or("", |parent| &paths[parent]));
             path_bytes += paths[index].len();
-            if depth > limits::MAX_DEPTH || path_bytes > MAX_PATH_BYTES {
+            if depth > limits::MAX_DEPTH {
                 return Err(Problem::content(format!(
                     "the nodes are nested too deeply at {name}. The limit is {} levels.",
                     limits::MAX_DEPTH
                 )));
             }
+            check_path_bytes(path_bytes).map_err(Problem::content)?;
             order.push(index);
             waiting.extend(children[index].iter().map(|&child| (child, depth + 1)));
         }
@@ -170,5 +169,17 @@ mod tests {
         let chain: Vec<_> = (0..=limits::MAX_DEPTH).map(|at| ("a", at.checked_sub(1))).collect();
         assert!(message(&chain).contains("nested too deeply"));
         assert!(tree(&chain[..limits::MAX_DEPTH]).is_ok());
+    }
+
+    #[test]
+    fn the_paths_may_total_128_mb() {
+        // With its bar, each name adds 128,000 bytes to the paths below it.
+        let name = "a".repeat(127_999);
+        let chain = |depth: usize| {
+            let node = |at: usize| Node { name: &name, parent: at.checked_sub(1) };
+            Tree::new(&(0..depth).map(node).collect::<Vec<_>>())
+        };
+        assert!(chain(44).is_ok());
+        assert!(chain(45).err().unwrap().to_string().contains("total over 128 MB"));
     }
 }

@@ -15,6 +15,7 @@ use super::tokens::Tokens;
 use super::{Fault, Parsed};
 use crate::Problem;
 use crate::document::without_bom;
+use crate::error::check_path_bytes;
 
 pub(super) type NodeId = usize;
 
@@ -157,17 +158,23 @@ impl Scene {
     pub(super) fn unique_names(
         &self,
         nodes: impl Iterator<Item = NodeId>,
-    ) -> FxHashMap<NodeId, String> {
-        let mut unique = FxHashMap::default();
+    ) -> Parsed<FxHashMap<NodeId, String>> {
+        let (mut unique, mut path_bytes) = (FxHashMap::default(), 0);
         for node in nodes {
             if !unique.contains_key(&node) {
                 let namesakes = &self.graph.by_name[&self[node].name];
-                let paths: Vec<String> = namesakes.iter().map(|&each| self.path(each)).collect();
+                let mut paths = Vec::new();
+                for &each in namesakes {
+                    paths.push(self.path(each));
+                    path_bytes += paths[paths.len() - 1].len();
+                    check_path_bytes(path_bytes)
+                        .map_err(|cause| Fault::at(self[each].block_end, cause))?;
+                }
                 let paths: Vec<&str> = paths.iter().map(String::as_str).collect();
                 unique.extend(namesakes.iter().copied().zip(names::shortest_unique(&paths)));
             }
         }
-        unique
+        Ok(unique)
     }
 }
 

@@ -65,6 +65,7 @@ impl Hierarchy {
         };
         let members: Vec<Parsed<Member>> = order.par_iter().map(read).collect();
         let joints: Vec<NodeId> = order.into_iter().filter(is_joint).collect();
+        let instancers = shapes.clone().flat_map(|shape| scene[shape].other_parents.clone());
         Ok(Self {
             members: members.into_iter().collect::<Parsed<_>>()?,
             positions,
@@ -73,7 +74,7 @@ impl Hierarchy {
                 .enumerate()
                 .map(|(index, &node)| (node, JointIndex::new(index)))
                 .collect(),
-            names: scene.unique_names(joints.iter().copied().chain(shapes)),
+            names: scene.unique_names(joints.iter().copied().chain(shapes).chain(instancers))?,
             joints,
             now: current_frame(scene)?,
         })

@@ -61,6 +61,18 @@ fn a_hierarchy_may_not_loop_or_pass_the_depth_limit() {
 }
 
 #[test]
+fn the_joints_paths_may_total_128_mb() {
+    let joints = |count: usize| {
+        let mut text = format!("createNode transform -n \"{}\";", "a".repeat(1_000_000));
+        text += &format!("createNode transform -n \"top\" -p \"{}\";", "a".repeat(1_000_000));
+        (0..count)
+            .fold(text, |text, at| text + &format!("createNode joint -n \"j{at}\" -p \"top\";"))
+    };
+    assert!(open(joints(3)).is_ok());
+    assert!(refusal(joints(128)).contains("paths total over 128 MB"));
+}
+
+#[test]
 fn the_point_and_influence_limits_hold() {
     let far_row = with_weights(&format!("setAttr \".wl[{MAX_POINTS}].w[0]\" 1;"));
     assert!(refusal(far_row).contains(&format!("over {MAX_POINTS} points")));
