@@ -116,46 +116,59 @@ impl Sets {
         count == 0 || (f64::from(sum) - self.weight_component.one()).abs() <= tolerance
     }
 
-    /// These sets with new rows for some vertices, ascending, and as few sets as will hold all.
-    pub(super) fn edited<'a>(&self, rows: impl Iterator<Item = (usize, Row<'a>)>) -> Self {
+    /// Puts in new rows for some vertices, and keeps as few sets as will hold all.
+    pub(super) fn edit<'a>(&mut self, rows: impl Iterator<Item = (usize, Row<'a>)>) {
         let mut slots = Vec::new();
-        let mut ends = Vec::with_capacity(self.vertices);
-        let mut changed = rows.peekable();
-        let mut widest = 1;
-        for vertex in 0..self.vertices {
-            let start = slots.len();
-            match changed.next_if(|row| row.0 == vertex) {
-                Some((_, row)) => push_stored(row, self.weight_component, &mut slots),
-                None => slots.extend(self.used(vertex)),
+        for (vertex, row) in rows {
+            slots.clear();
+            push_stored(row, self.weight_component, &mut slots);
+            if slots.len() > self.width {
+                // Growing by half keeps the number of these copies small.
+                self.repack(slots.len().max(self.width * 3 / 2));
             }
-            widest = widest.max(slots.len() - start);
-            ends.push(slots.len());
-        }
-        let width = widest.next_multiple_of(SLOTS_PER_SET);
-        let mut joints = vec![0; self.vertices * width];
-        let mut weights = vec![0.0; self.vertices * width];
-        let mut start = 0;
-        for (vertex, end) in ends.into_iter().enumerate() {
-            for (at, &slot) in (vertex * width..).zip(&slots[start..end]) {
-                (joints[at], weights[at]) = slot;
+            slots.resize(self.width, (0, 0.0));
+            for (at, &slot) in (vertex * self.width..).zip(&slots) {
+                (self.joints[at], self.weights[at]) = slot;
             }
-            start = end;
         }
-        let needs_two_bytes = joints.iter().any(|&joint| joint > u8::MAX.into());
-        let joint_component = if needs_two_bytes { Component::U16 } else { self.joint_component };
-        Self { width, joints, weights, joint_component, ..*self }
+        let widest = (0..self.vertices).map(|vertex| self.used(vertex).count()).max();
+        self.repack(widest.unwrap_or(0).max(1));
+        if self.joints.iter().any(|&joint| joint > u8::MAX.into()) {
+            self.joint_component = Component::U16;
+        }
+    }
+
+    /// Moves each vertex's weights to its first slots, in enough sets for `width` of them.
+    fn repack(&mut self, width: usize) {
+        let width = width.next_multiple_of(SLOTS_PER_SET);
+        let size = self.vertices * width;
+        self.joints.resize(size.max(self.joints.len()), 0);
+        self.weights.resize(size.max(self.weights.len()), 0.0);
+        let mut slots = Vec::new();
+        for step in 0..self.vertices {
+            // In this order no vertex is overwritten before it has moved.
+            let vertex = if width > self.width { self.vertices - 1 - step } else { step };
+            slots.clear();
+            slots.extend(self.used(vertex));
+            slots.resize(width, (0, 0.0));
+            for (at, &slot) in (vertex * width..).zip(&slots) {
+                (self.joints[at], self.weights[at]) = slot;
+            }
+        }
+        self.joints.truncate(size);
+        self.weights.truncate(size);
+        self.width = width;
     }
 
     /// The JOINTS and the WEIGHTS of each set.
-    pub(super) fn encode(&self) -> Vec<[Encoded; 2]> {
-        let encode_set = |set| {
+    pub(super) fn encode(&self) -> impl Iterator<Item = [Encoded; 2]> {
+        (0..self.width / SLOTS_PER_SET).map(|set| {
             let quantised = self.weight_component != Component::F32;
             [
                 self.encode_one(&self.joints, set, self.joint_component, false),
                 self.encode_one(&self.weights, set, self.weight_component, quantised),
             ]
-        };
-        (0..self.width / SLOTS_PER_SET).map(encode_set).collect()
+        })
     }
 
     fn encode_one<T: Copy + Into<f32>>(

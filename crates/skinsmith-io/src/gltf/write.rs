@@ -1,9 +1,11 @@
 //! Applies changes to the JSON and the buffers, and writes the result.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
-use skinsmith_core::{Changes, Character, Row};
+use rustc_hash::FxHashMap;
+use skinsmith_core::{Changes, Character, Edit, PointIndex, Row, Skin, StrayWeight};
 
 use super::companions::Companions;
 use super::primitive::{Part, set_names};
@@ -14,8 +16,6 @@ use super::storage::Storage;
 use crate::Problem;
 use crate::atomic::Staged;
 
-/// New rows by point, ascending.
-type Rows<'a> = Vec<(usize, Row<'a>)>;
 /// The accessors of each set, for each part of a mesh.
 type Attributes = Vec<Vec<[usize; 2]>>;
 
@@ -31,8 +31,16 @@ pub(super) fn write(
     check_objects(&json)?;
     let mut storage = Storage::new(source, json, meshes);
     let mut by_mesh: BTreeMap<usize, Vec<(&SkinnedMesh, Attributes)>> = BTreeMap::new();
-    for (skinned, rows) in meshes.iter().zip(new_rows(character, changes)) {
-        let stored = skinned.parts.iter().map(|part| store_part(source, part, &rows, &mut storage));
+    let edits: FxHashMap<usize, &Edit> = changes.weights.iter().map(|it| (it.0, &it.1)).collect();
+    let unchanged = Edit::default();
+    for (index, (skinned, skin)) in meshes.iter().zip(&character.skins).enumerate() {
+        let edit = edits.get(&index).copied().unwrap_or(&unchanged);
+        let strays =
+            if changes.cleared_strays.contains(&index) { &skin.stray_weights[..] } else { &[] };
+        let stored = skinned
+            .parts
+            .iter()
+            .map(|part| store_part(source, part, new_rows(part, skin, strays, edit), &mut storage));
         let attributes = stored.collect::<Result<_, _>>()?;
         by_mesh.entry(skinned.mesh).or_default().push((skinned, attributes));
     }
@@ -64,42 +72,41 @@ fn check_objects(json: &serde_json::Value) -> Result<(), Problem> {
     Err(Problem::Uneditable("its JSON has an array where glTF has an object.".into()))
 }
 
-/// For each skin, the rows to write. Writing a row again is what clears its stray weights.
-fn new_rows<'a>(character: &'a Character, changes: &'a Changes) -> Vec<Rows<'a>> {
-    let mut all = vec![Rows::new(); character.skins.len()];
-    for (skin, edit) in &changes.weights {
-        all[*skin] = edit.rows().map(|(point, row)| (point.get(), row)).collect();
-    }
-    for &index in &changes.cleared_strays {
-        let (skin, rows) = (&character.skins[index], &mut all[index]);
-        let points = skin.stray_weights.iter().map(|stray| stray.point);
-        rows.extend(points.map(|point| (point.get(), skin.weights.row(point))));
-        rows.sort_by_key(|row| row.0);
-        rows.dedup_by_key(|row| row.0);
-    }
-    all
+/// The part's rows to write, by its own numbers. Writing a row again is what clears its stray
+/// weights. Of two for one vertex, the later counts.
+fn new_rows<'a>(
+    part: &'a Part,
+    skin: &'a Skin,
+    strays: &'a [StrayWeight],
+    edit: &'a Edit,
+) -> impl Iterator<Item = (usize, Row<'a>)> {
+    let Range { start, end } = part.points;
+    let first_from = |point: usize| strays.partition_point(|stray| stray.point.get() < point);
+    let cleared = strays[first_from(start)..first_from(end)].iter();
+    let changed = edit.rows_from(PointIndex::new(start)).take_while(move |row| row.0.get() < end);
+    let rows = cleared.map(|stray| (stray.point, skin.weights.row(stray.point))).chain(changed);
+    rows.map(move |(point, row)| (point.get() - start, row))
 }
 
-/// Stores those of the rows that are the part's, and returns the accessors of its sets.
-fn store_part(
+/// Stores the part with these new rows, and returns the accessors of its sets.
+fn store_part<'a>(
     source: &Source,
     part: &Part,
-    rows: &Rows<'_>,
+    rows: impl Iterator<Item = (usize, Row<'a>)>,
     storage: &mut Storage<'_>,
 ) -> Result<Vec<[usize; 2]>, Problem> {
-    let first_from = |point: usize| rows.partition_point(|row| row.0 < point);
-    let own = &rows[first_from(part.points.start)..first_from(part.points.end)];
-    if own.is_empty() {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
         return Ok(part.sets.clone());
     }
-    let own = own.iter().map(|&(point, row)| (point - part.points.start, row));
-    let encoded = Sets::read(source, part)?.edited(own).encode();
+    let mut sets = Sets::read(source, part)?;
+    sets.edit(rows);
     let near = part.sets.first().map_or(part.positions, |set| set[1]);
     let store_set = |(set, [joints, weights]): (usize, [_; 2])| {
         let old = |which: usize| part.sets.get(set).map(|pair| pair[which]);
         Ok([storage.store(joints, old(0), near)?, storage.store(weights, old(1), near)?])
     };
-    encoded.into_iter().enumerate().map(store_set).collect()
+    sets.encode().enumerate().map(store_set).collect()
 }
 
 /// Points a mesh's primitives at their new accessors. If its skins now need different weights,
