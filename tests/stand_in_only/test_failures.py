@@ -1,9 +1,11 @@
 """Whatever goes wrong, the scene ends as it was."""
 
+import contextlib
 import itertools
 
 from stand_in.session import session
 from support.case import cmds, findings, row, run, state, strip_scene
+from support.scene_file import SceneFile
 
 from .switches import StandInTest, arm
 
@@ -70,6 +72,25 @@ class InjectedFailures(StandInTest):
         self.fail_each_call(lambda: run("Fix", "body", only=checks), cmds.undo, state=attributes)
         run("Fix", "body", only=checks)
         self.assertEqual(findings(only=checks), {})
+
+    def test_in_a_validation_no_finding_goes_missing(self):
+        scene = SceneFile()
+        scene.joint("A")
+        points = [(0, 0, 0), (0, 1, 0), (1, 0, 0), (0, 0, 1), (-1, 0, 0)]
+        tweak = '".pt[2]" -type "float3" 0 0 1'
+        scene.mesh("body", points, [[2, 0, 1], [1, 0, 3], [1, 0, 4]], tweak)
+        scene.skin("skin", "body", "A", [{"A": 1.0, 9: 0.25}] * 5)
+        self.open(scene)
+        arm()
+        whole, calls = run("Validate"), session.meter.fallible_calls
+        expected = {"base-tweaks", "invalid-weights", "nonmanifold-edges"}
+        self.assertLessEqual(expected, set(findings()))
+        for number, failure in zip(range(1, calls + 1), itertools.cycle(FAILURES)):
+            arm(failing_call=number, failure=failure)
+            with contextlib.suppress(RuntimeError, TypeError):
+                report = run("Validate")
+                unread = [each["check"] for each in report["files"][0]["not_checked"]]
+                self.assertTrue(report == whole or "all" in unread, f"call {number}")
 
     def test_in_an_undo(self):
         run("Transfer", **MOVE)

@@ -4,6 +4,7 @@ import copy
 
 from stand_in.session import session
 from support.case import cmds, findings, run, strip_scene
+from support.scene_file import SceneFile
 
 from .switches import StandInTest, arm
 
@@ -22,13 +23,22 @@ class Traffic(StandInTest):
         self.assertEqual(session.meter.values_written, 3 * 2)
 
     def test_calls_do_not_grow_with_points(self):
-        counts = []
-        for columns in (2, 2000):
-            self.open(strip_scene({"A": 1.0}, columns=columns))
+        def calls(columns, command, **flags):
+            scene = strip_scene({"A": 0.5, "B": 0.5})
+            tweaks = f'".pt[0:{2 * columns - 1}]" -type "float3" {"0 0 1 " * 2 * columns}'
+            scene.strip("hat", columns, tweaks, left=-columns // 2)
+            scene.skin("hatSkin", "hat", "AB", [{"A": 0.7, "B": 0.3}] * 2 * columns)
+            self.open(scene)
+            session.scene.find("hatSkin").rows[0] = {0: 0.1, 1: 0.9}
             arm()
-            run("Transfer", "body.vtx[*]", source="A", target="X")
-            counts.append(sum(session.meter.calls.values()))
-        self.assertEqual(counts[0], counts[1])
+            run(command, "hat.vtx[*]", **flags)
+            return sum(session.meter.calls.values())
+
+        one = {"maxInfluences": 1}
+        cases = {"Transfer": {"source": "A", "target": "B"}, "Prune": one, "Fix": one}
+        for command in [*cases, "Validate", "Mirror", "Influences"]:
+            flags = cases.get(command, {})
+            self.assertEqual(calls(4, command, **flags), calls(2000, command, **flags), command)
 
     def test_names_need_no_matrices_and_a_control_rig_is_never_evaluated(self):
         def values_read(spare_joints, command, **flags):
@@ -46,14 +56,29 @@ class Traffic(StandInTest):
         flags = {"maxInfluences": 1, "frameRange": (1, 3)}
         self.assertEqual(values_read(9, "Prune", **flags), values_read(0, "Prune", **flags))
 
-    def test_edges_are_read_only_to_name_the_faulty_ones(self):
-        all_short = {"tolerance": ("edge-length", 100)}
-        cases = [("Prune", {}, 0), ("Fix", {}, 0), ("Validate", {}, 0), ("Validate", all_short, 10)]
-        for command, flags, edges in cases:
-            self.open(strip_scene(dict.fromkeys("ABCDE", 0.2), joints="ABCDE"))
+    def test_edges_are_read_only_around_the_faulty_ones(self):
+        def edges_read(command, gap):
+            scene = SceneFile()
+            scene.joint("A")
+            xs = [0, gap, *range(2, 50)]
+            faces = [[x, x + 1, x + 51, x + 50] for x in range(49)]
+            scene.mesh("body", [(x, y, 0) for y in (0, 10) for x in xs], faces)
+            scene.skin("skin", "body", "A", [{"A": 1.0}] * 100)
+            self.open(scene)
             arm()
-            run(command, **flags)
-            self.assertEqual(session.meter.calls["MFnMesh_getEdgeVertices"], edges, command)
+            run(command)
+            return session.meter.calls["MFnMesh_getEdgeVertices"]
+
+        self.assertEqual([edges_read("Validate", 1), edges_read("Fix", 0)], [0, 0])
+        self.assertEqual(edges_read("Validate", 0), 6)
+        self.assertEqual(findings()["degenerate-edges"]["components"], [0, 2])
+
+    def test_a_stray_weight_is_found_on_any_page_of_a_long_list(self):
+        self.open(strip_scene({}, joints="A", columns=9000))
+        rows = {point: {0: 1.0} for point in range(18_000)}
+        session.scene.find("skin").rows = {**rows, 3: {0: 1.0, 7: 0.0}, 17_000: {0: 1.0, 7: 0.5}}
+        found = findings(only="invalid-weights")["invalid-weights"]
+        self.assertEqual(found["components"], [17_000])
 
     def test_validate_creates_no_array_element(self):
         scene = strip_scene([{"A": 1.0}] * 5)

@@ -66,13 +66,12 @@ pub fn fix(host: &mut impl Host, options: &FixOptions) -> Result<FixOutcome, Err
     )?;
 
     let request = Fix {
-        character: &character,
         chosen: &chosen,
         profile: &profile,
         mirror_from: options.mirror_from,
         ignore_locks: options.edit.ignore_locks,
     };
-    let fixed = host.compute(|| request.run())?;
+    let fixed = host.compute(|| request.run(&mut character))?;
     let changes = &fixed.changes;
     options.edit.commit(host, &character, changes)?;
     let strays =

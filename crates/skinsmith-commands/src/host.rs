@@ -85,7 +85,8 @@ pub trait Host {
         limit: usize,
     ) -> Result<Option<Poses>, HostError>;
 
-    /// Makes all of the changes, or none. `character` still holds the values from before them.
+    /// Makes all of the changes, or none. `character` still holds the values from before them,
+    /// but may have lost its points and faces.
     /// A dry run never calls this. It is called even when nothing changes, since a file host
     /// must still write its output.
     fn apply(&mut self, character: &Character, changes: &Changes) -> Result<(), HostError>;

@@ -83,6 +83,7 @@ pub fn mirror(host: &mut impl Host, options: &MirrorOptions) -> Result<MirrorOut
         });
         changes.edit_skin(result.skin, result.edit);
     }
+    character.take_geometry();
     options.edit.commit(host, &character, &changes)?;
     let changed = skins.iter().map(|skin| skin.changed).sum();
     Ok(MirrorOutcome {

@@ -1,6 +1,5 @@
 //! Splitting rows among threads.
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -22,32 +21,4 @@ pub fn find_all(length: usize, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> 
     let passing =
         |span: Range<usize>| span.filter(|&index| test(index)).map(|index| index as u32).collect();
     in_blocks::<Vec<u32>>(length, passing).concat()
-}
-
-/// As [`find_all`], for a test that reads what `touch` does. See [`prefetched`].
-pub(crate) fn find_all_prefetched(
-    length: usize,
-    touch: impl Fn(usize) -> u64 + Sync,
-    test: impl Fn(usize) -> bool + Sync,
-) -> Vec<u32> {
-    let passing = |span: Range<usize>| {
-        prefetched(span, &touch).filter(|&index| test(index)).map(|index| index as u32).collect()
-    };
-    in_blocks::<Vec<u32>>(length, passing).concat()
-}
-
-/// Yields the items, but first calls `touch` on several ahead. Where each item leads to a random
-/// place in memory, as in a mesh whose points are in no order, the waits then overlap.
-pub(crate) fn prefetched<T>(
-    items: impl Iterator<Item = T> + Clone,
-    touch: impl Fn(T) -> u64,
-) -> impl Iterator<Item = T> {
-    const BATCH: usize = 64;
-    let mut ahead = items.clone();
-    items.enumerate().map(move |(index, item)| {
-        if index % BATCH == 0 {
-            black_box(ahead.by_ref().take(BATCH).map(&touch).fold(0, u64::wrapping_add));
-        }
-        item
-    })
 }

@@ -1,6 +1,6 @@
 //! The plain data that a host hands over.
 
-use crate::{Geometry, Known, Skeleton, Skin, Unknown};
+use crate::{Geometry, Known, Mesh, Position, Skeleton, Skin, Unknown};
 
 bitflags::bitflags! {
     /// Kinds of data: what a host can supply, what a check needs, and what a command asks for.
@@ -66,6 +66,15 @@ impl Default for Character {
 }
 
 impl Character {
+    /// Takes out each skin's points and faces, which no host needs for making an edit.
+    pub fn take_geometry(&mut self) -> Vec<(Known<Vec<Position>>, Known<Mesh>)> {
+        let take = |skin: &mut Skin| {
+            let points = std::mem::replace(&mut skin.points, Err(Unknown::not_read()));
+            (points, std::mem::replace(&mut skin.mesh, Err(Unknown::not_read())))
+        };
+        self.skins.iter_mut().map(take).collect()
+    }
+
     /// The skins on polygon meshes and the `chosen` ones, in order.
     pub fn meshes_and(&self, chosen: &[usize]) -> impl Iterator<Item = usize> {
         (0..self.skins.len()).filter(move |skin| {

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
-use crate::blocks::{BLOCK, find_all, in_blocks, prefetched};
+use crate::blocks::{BLOCK, find_all, in_blocks};
+use crate::prefetch::{prefetched, values_ahead};
 use crate::{
     Edit, InfluenceIndex, Known, Mesh, PointIndex, Pose, Position, Row, Skeleton, Skin, Unknown,
     skinning,
@@ -237,13 +239,16 @@ impl<'a> Edges<'a> {
         let in_faces = |span: Range<usize>| {
             let mut worst = Worst::default();
             let mut threshold = -1.0;
-            let faces = self.faces[span].iter().map(|&face| self.mesh.face(face as usize));
-            let touch = |face: &[u32]| {
-                let ends =
-                    |&point: &u32| (shift(point)[0][0] + shift(point)[2][LANES - 1]).to_bits();
-                face.iter().map(ends).map(u64::from).sum()
+            let prefetch = |&face: &u32| {
+                values_ahead(&self.slots, &self.mesh.corners, self.mesh.span(face as usize));
+                for &point in self.mesh.face(face as usize) {
+                    let first = 3 * self.slots[point as usize] as usize;
+                    prefetch_index(shifts.as_flattened(), first);
+                    prefetch_index(shifts.as_flattened(), first + 2);
+                }
             };
-            for face in prefetched(faces, touch) {
+            for &face in prefetched(self.faces[span].iter(), prefetch) {
+                let face = self.mesh.face(face as usize);
                 let Some(mut from) = face.last().copied() else { continue };
                 for &to in face {
                     let (a, b) = (shift(from), shift(to));

@@ -47,25 +47,6 @@ impl Edit {
         self.blocks.extend(later.blocks.into_iter().filter(|block| !block.points.is_empty()));
     }
 
-    /// The rows of two edits that share no point.
-    pub fn merged(self, other: &Edit) -> Edit {
-        if other.is_empty() {
-            return self;
-        }
-        let (mut merged, mut others) = (Edit::default(), other.rows().peekable());
-        // Each block is freed once it is copied.
-        for block in self.blocks {
-            for (point, row) in block.rows() {
-                while let Some((earlier, row)) = others.next_if(|each| each.0 < point) {
-                    merged.push_sorted(earlier, row);
-                }
-                merged.push_sorted(point, row);
-            }
-        }
-        others.for_each(|(point, row)| merged.push_sorted(point, row));
-        merged
-    }
-
     /// The number of changed rows.
     pub fn len(&self) -> usize {
         self.blocks.iter().map(|block| block.points.len()).sum()

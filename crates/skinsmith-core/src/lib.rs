@@ -26,6 +26,7 @@ pub mod mirror;
 pub mod motion;
 pub mod names;
 mod poses;
+mod prefetch;
 pub mod profile;
 pub mod prune;
 pub mod rig;

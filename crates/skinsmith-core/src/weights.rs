@@ -1,5 +1,7 @@
 //! Sparse skin weights: one flat array, with an offset for each point.
 
+use prefetch_index::prefetch_index;
+
 use crate::{Edit, InfluenceIndex, PointIndex};
 
 pub type Entry = (InfluenceIndex, f64);
@@ -49,15 +51,11 @@ impl<'a> Row<'a> {
         self.values.iter().any(|value| !(-dust..f64::INFINITY).contains(value))
     }
 
-    /// Reads both ends of the row, for [`crate::blocks::prefetched`].
     #[inline]
-    pub(crate) fn touch(self) -> u64 {
-        let ([first, ..], [.., last], [influence, ..]) =
-            (self.values, self.values, self.influences)
-        else {
-            return 0;
-        };
-        (first + last).to_bits() ^ u64::from(influence.0)
+    pub(crate) fn prefetch(self) {
+        prefetch_index(self.influences, 0);
+        prefetch_index(self.values, 0);
+        prefetch_index(self.values, self.values.len().saturating_sub(1));
     }
 
     #[inline]
@@ -128,6 +126,15 @@ impl Weights {
             self.sort_tail(start);
         }
         self.offsets.push(self.values.len() as u32);
+    }
+
+    /// Makes these weights one row, given as for [`Self::push_row`]. It reuses their memory.
+    pub fn only_row(&mut self, entries: &[Entry]) -> Row<'_> {
+        self.offsets.truncate(1);
+        self.influences.clear();
+        self.values.clear();
+        self.push_row(entries.iter().copied());
+        self.row(PointIndex(0))
     }
 
     /// Appends a row whose influences already ascend.

@@ -96,13 +96,21 @@ pub struct Loss {
 }
 
 pub fn prune(host: &mut impl Host, options: &PruneOptions) -> Result<PruneOutcome, Error> {
-    Ok(prune_and_keep(host, options)?.0)
+    Ok(run(host, options, |character| drop(character.take_geometry()))?.0)
 }
 
 /// As [`prune`]. Also gives the character as it was read.
 pub fn prune_and_keep(
     host: &mut impl Host,
     options: &PruneOptions,
+) -> Result<(PruneOutcome, Character), Error> {
+    run(host, options, |_| {})
+}
+
+fn run(
+    host: &mut impl Host,
+    options: &PruneOptions,
+    before_commit: fn(&mut Character),
 ) -> Result<(PruneOutcome, Character), Error> {
     options.poses.check()?;
     let profile = options.rules.profile()?;
@@ -147,27 +155,35 @@ pub fn prune_and_keep(
         .then(|| options.poses.sample(host, &character, &rig, &movable, limit))
         .transpose()?;
     let animation = poses.as_ref().map_or(&[][..], PosesUsed::animation);
-    let fitted = options.fit.then(|| host.compute(|| fit(&prunes, animation))).transpose()?;
-
-    let poses = poses.filter(|_| !options.skip_damage);
-    let report = |(index, (request, plain)): (usize, &(Prune, &Pruned))| {
-        let fitted = fitted.as_ref().map(|fitted| &fitted[index]);
-        let (skin, pruned) = (request.skin, fitted.unwrap_or(plain));
-        let mut report = SkinPrune::new(chosen[index], skin, pruned);
-        if !options.skip_damage && !pruned.edit.is_empty() {
-            let poses = poses.as_ref().map_or(&[][..], |used| &used.poses);
-            let measure = |it: &Pruned| DamageReport::measure(&character, skin, &it.edit, poses);
-            report.add_damage(skin, measure(pruned), fitted.and_then(|_| measure(plain).ok()));
-        }
-        report
+    let measured = poses.as_ref().map_or(&[][..], |used| &used.poses);
+    let measure_all = |results: &[Pruned]| -> Vec<Option<Known<DamageReport>>> {
+        let measure = |(request, Pruned { edit, .. }): (&Prune, &Pruned)| {
+            (!options.skip_damage && !edit.is_empty())
+                .then(|| DamageReport::measure(&character, request.skin, edit, measured))
+        };
+        requests.par_iter().zip(results).map(measure).collect()
     };
-    let skins: Vec<SkinPrune> =
-        host.compute(|| prunes.par_iter().enumerate().map(report).collect());
+    let plain_damages = host.compute(|| measure_all(&plain));
+    let (results, damages, plain_damages) = if options.fit {
+        let fitted = host.compute(|| fit(&prunes, animation))?;
+        drop(plain);
+        let damages = host.compute(|| measure_all(&fitted));
+        (fitted, damages, plain_damages)
+    } else {
+        (plain, plain_damages, Vec::new())
+    };
+    let mut plain_damages = plain_damages.into_iter().map(|damage| damage?.ok());
+    let mut skins = Vec::new();
+    for ((&index, pruned), damage) in chosen.iter().zip(&results).zip(damages) {
+        let (skin, plain) = (&character.skins[index], plain_damages.next().flatten());
+        skins.push(SkinPrune::new(index, skin, pruned, damage, plain));
+    }
 
     let mut changes = Changes::default();
-    for (skin, pruned) in chosen.into_iter().zip(fitted.unwrap_or(plain)) {
+    for (skin, pruned) in chosen.into_iter().zip(results) {
         changes.edit_skin(skin, pruned.edit);
     }
+    before_commit(&mut character);
     options.edit.commit(host, &character, &changes)?;
     let outcome = PruneOutcome {
         version: OUTCOME_VERSION,
@@ -193,7 +209,13 @@ fn worst_of_all(skins: &[SkinPrune]) -> Vec<String> {
 }
 
 impl SkinPrune {
-    fn new(index: usize, skin: &Skin, pruned: &Pruned) -> Self {
+    fn new(
+        index: usize,
+        skin: &Skin,
+        pruned: &Pruned,
+        damage: Option<Known<DamageReport>>,
+        plain_damage: Option<DamageReport>,
+    ) -> Self {
         Self {
             name: SkinName::of(skin),
             skin: index,
@@ -205,16 +227,10 @@ impl SkinPrune {
             blocked: pruned.blocked,
             invalid: pruned.invalid,
             left_over_cap: pruned.left_over_cap,
-            damage: None,
-            plain_damage: None,
-            not_measured: None,
-            assumes_linear: false,
+            not_measured: damage.as_ref().and_then(|it| Some(it.as_ref().err()?.to_string())),
+            assumes_linear: matches!(damage, Some(Ok(_))) && skin.method != Method::Linear,
+            damage: damage.and_then(Result::ok),
+            plain_damage,
         }
-    }
-
-    fn add_damage(&mut self, skin: &Skin, own: Known<DamageReport>, plain: Option<DamageReport>) {
-        self.not_measured = own.as_ref().err().map(ToString::to_string);
-        self.assumes_linear = own.is_ok() && skin.method != Method::Linear;
-        (self.damage, self.plain_damage) = (own.ok(), plain);
     }
 }

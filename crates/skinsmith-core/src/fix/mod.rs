@@ -99,7 +99,6 @@ pub fn repairable(profile: &Profile, requested: &[&str]) -> Profile {
 /// A request to repair the findings of a profile's checks, waived ones aside.
 #[derive(Clone, Copy)]
 pub struct Fix<'a> {
-    pub character: &'a Character,
     pub chosen: &'a [usize],
     /// From [`repairable`].
     pub profile: &'a Profile,
@@ -128,7 +127,7 @@ pub struct Fixed {
 /// A fix under way.
 struct Work<'a> {
     request: &'a Fix<'a>,
-    /// Of the character as it was.
+    /// Of the character as it was, without its points and faces.
     facts: &'a Facts<'a>,
     /// With the repairs so far.
     character: Character,
@@ -136,17 +135,18 @@ struct Work<'a> {
 }
 
 impl Fix<'_> {
-    pub fn run(&self) -> Result<Fixed, MirrorError> {
-        let rig = Rig::new(self.character, self.chosen);
-        let facts = Facts::new(self.character, &rig, self.profile);
-        let mut work = Work {
-            request: self,
-            facts: &facts,
-            character: self.character.clone(),
-            fixed: Fixed::default(),
-        };
+    /// It uses up the character's points and faces, and leaves the rest as it is.
+    pub fn run(&self, original: &mut Character) -> Result<Fixed, MirrorError> {
+        let geometry = original.take_geometry();
+        let mut character = original.clone();
+        for (skin, geometry) in character.skins.iter_mut().zip(geometry) {
+            (skin.points, skin.mesh) = geometry;
+        }
+        let rig = Rig::new(original, self.chosen);
+        let facts = Facts::new(original, &rig, self.profile);
+        let mut work = Work { request: self, facts: &facts, character, fixed: Fixed::default() };
         let check = |character: &Character| validate(character, self.chosen, self.profile).findings;
-        let mut findings = check(self.character);
+        let mut findings = check(&work.character);
         for repair in &REPAIRS {
             let own: Vec<&Finding> = findings
                 .iter()
@@ -157,10 +157,9 @@ impl Fix<'_> {
                 findings = check(&work.character);
             }
         }
-        let Work { character, mut fixed, .. } = work;
-        for (index, (before, after)) in
-            self.character.skins.iter().zip(&character.skins).enumerate()
-        {
+        let Work { mut character, mut fixed, .. } = work;
+        character.take_geometry();
+        for (index, (before, after)) in original.skins.iter().zip(&character.skins).enumerate() {
             fixed.changes.edit_skin(index, before.weights.difference(&after.weights));
         }
         Ok(Fixed { remaining: findings, ..fixed })

@@ -8,15 +8,17 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::blocks::{in_blocks, prefetched};
+use crate::blocks::in_blocks;
+use crate::prefetch::prefetched;
 use crate::prune::{Prune, Scratch};
 use crate::rig::Rig;
 use crate::surface::{Part, Surface};
 use crate::{
-    Character, Edit, Entry, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown, wording,
+    Character, Edit, Entry, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown, Weights,
+    wording,
 };
 use matching::{Counterpart, Match, Matcher, Place};
-use taker::{Taker, one_row};
+use taker::Taker;
 
 /// The side that is copied, as the character sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -179,6 +181,14 @@ impl Mirror<'_> {
     }
 }
 
+/// Working space that one thread reuses from row to row.
+#[derive(Default)]
+struct RowScratch {
+    entries: Vec<Entry>,
+    row: Weights,
+    pruned: Scratch,
+}
+
 struct Job<'a> {
     request: &'a Mirror<'a>,
     surface: &'a Surface<'a>,
@@ -219,7 +229,7 @@ impl<'a> Job<'a> {
     fn symmetrise_centre(&self, part: &Part) -> Mirrored {
         let (taker, mut result) = (self.taker(part), Mirrored::default());
         let taker = Taker { pruner: taker.pruner.for_centre_line(), ..taker };
-        let (mut entries, mut scratch) = (Vec::new(), Scratch::default());
+        let RowScratch { mut entries, row: mut even, pruned: mut scratch } = RowScratch::default();
         let is_due =
             |&point: &u32| self.is_chosen[point as usize] && self.is_at(part, point, Place::Centre);
         for point in part.points.clone().filter(is_due) {
@@ -230,8 +240,7 @@ impl<'a> Job<'a> {
                 continue;
             }
             entries.extend(row.positive().map(|(influence, weight)| (influence, weight / 2.0)));
-            let even = one_row(&entries);
-            let even = even.row(PointIndex(0));
+            let even = even.only_row(&entries);
             result.tally.on_centre_line += 1;
             if !taker.keeps_locks(row, even) {
                 result.tally.blocked += 1;
@@ -284,28 +293,27 @@ impl<'a> Job<'a> {
             edit: Edit::default(),
         };
         let blocks = in_blocks(counterparts.len(), |span| {
-            let (mut block, mut entries, mut scratch) =
-                (Mirrored::default(), Vec::new(), Scratch::default());
-            let touch = |point| {
-                counterpart(point).map_or(0, |found| self.source_row(found.point()).1.touch())
+            let (mut block, mut scratch) = (Mirrored::default(), RowScratch::default());
+            let prefetch = |point| {
+                if let Some(found) = counterpart(point) {
+                    self.source_row(found.point()).1.prefetch();
+                }
             };
-            let points = span.map(|local| part.points.start + local as u32);
-            for point in prefetched(points.filter(|&point| is_due(point)), touch) {
-                let local = point - part.points.start;
-                let found = (counterpart(point).map(Match::Point))
-                    .or_else(|| source.as_ref()?.closest(point));
-                self.mirror_point(
-                    &taker,
-                    (point, PointIndex(local)),
-                    found,
-                    (&mut entries, &mut scratch),
-                    &mut block,
-                );
+            for point in prefetched(span.map(|local| part.points.start + local as u32), prefetch) {
+                let local = PointIndex(point - part.points.start);
+                if is_due(point) {
+                    let found = (counterpart(point).map(Match::Point))
+                        .or_else(|| source.as_ref()?.closest(point));
+                    self.mirror_point(&taker, (point, local), found, &mut scratch, &mut block);
+                } else if self.matcher.places[point as usize] == Place::Centre
+                    && let Some(row) = centre.edit.row(local)
+                {
+                    block.edit.push_sorted(local, row);
+                }
             }
             block
         });
         blocks.into_iter().for_each(|block| result.absorb(block));
-        result.edit = result.edit.merged(&centre.edit);
         result
     }
 
@@ -314,7 +322,7 @@ impl<'a> Job<'a> {
         taker: &Taker,
         (point, local): (u32, PointIndex),
         found: Option<Match>,
-        (entries, scratch): (&mut Vec<Entry>, &mut Scratch),
+        RowScratch { entries, row, pruned }: &mut RowScratch,
         result: &mut Mirrored,
     ) {
         let whole = |source: u32| [(source, 1.0), (source, 0.0), (source, 0.0)];
@@ -346,10 +354,10 @@ impl<'a> Job<'a> {
             return;
         }
         *counter += 1;
-        let (before, wanted) = (taker.skin.weights.row(local), one_row(entries));
-        let wanted = wanted.row(PointIndex(0));
+        entries.sort_unstable_by_key(|entry| entry.0);
+        let (before, wanted) = (taker.skin.weights.row(local), row.only_row(entries));
         if taker.keeps_locks(before, wanted) {
-            return taker.finish(local, wanted, scratch, result);
+            return taker.finish(local, wanted, pruned, result);
         }
         entries.retain(|entry| !taker.pruner.is_locked(entry.0));
         entries.extend(
@@ -357,8 +365,8 @@ impl<'a> Job<'a> {
                 .positive()
                 .filter(|entry| taker.pruner.is_locked(entry.0) && entry.1.is_finite()),
         );
-        match taker.pruner.reduce(local, one_row(entries).row(PointIndex(0)), scratch) {
-            Some(_) => taker.record(local, scratch.row(), result),
+        match taker.pruner.reduce(local, row.only_row(entries), pruned) {
+            Some(_) => taker.record(local, pruned.row(), result),
             None => result.tally.blocked += 1,
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Mirrored;
 use crate::prune::{RowPruner, Scratch};
 use crate::rig::Rig;
-use crate::{Entry, InfluenceIndex, JointIndex, PointIndex, Row, Skin, Weights};
+use crate::{Entry, InfluenceIndex, JointIndex, PointIndex, Row, Skin};
 
 /// A skin that takes weights, and its rules.
 pub(super) struct Taker<'a> {
@@ -16,12 +16,6 @@ pub(super) struct Taker<'a> {
     pub columns: FxHashMap<JointIndex, InfluenceIndex>,
     pub cap: usize,
     pub pruner: RowPruner<'a>,
-}
-
-pub(super) fn one_row(entries: &[Entry]) -> Weights {
-    let mut row = Weights::with_capacity(1, entries.len());
-    row.push_row(entries.iter().copied());
-    row
 }
 
 impl Taker<'_> {

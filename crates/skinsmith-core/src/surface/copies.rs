@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::Part;
-use crate::blocks::{in_blocks, prefetched};
+use crate::blocks::in_blocks;
+use crate::prefetch::prefetched;
 use crate::{PointIndex, Position, Skin};
 
 /// Both are empty when no part is split at seams.
@@ -80,7 +81,7 @@ fn weld(points: &[Position]) -> Vec<u32> {
 fn repeats(skin: &Skin, firsts: &[u32]) -> Vec<bool> {
     let row = |point: u32| skin.weights.row(PointIndex(point));
     let in_span = |span: Range<usize>| {
-        let points = prefetched(span, |point| row(firsts[point]).touch());
+        let points = prefetched(span, |point| row(firsts[point]).prefetch());
         let is_repeat = |point: usize| {
             firsts[point] as usize != point && row(firsts[point]) == row(point as u32)
         };

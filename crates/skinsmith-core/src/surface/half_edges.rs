@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::Mesh;
 use crate::blocks::find_all;
+use crate::prefetch::values_ahead;
 
 const BORDER: u32 = u32::MAX;
 const TANGLED: u32 = u32::MAX - 1;
@@ -70,6 +71,7 @@ impl<'a> HalfEdges<'a> {
         // Counts start two places up, so that filling the spokes leaves the offsets in place.
         let mut spoke_offsets = vec![0_u32; point_count + 3];
         for face in 0..mesh.face_count() {
+            values_ahead(&places, &mesh.corners, mesh.span(face));
             faces.resize(mesh.span(face).end, face as u32);
             if !is_whole(&face) {
                 twins[mesh.span(face)].fill(COLLAPSED);
@@ -93,6 +95,7 @@ impl<'a> HalfEdges<'a> {
         }
         let mut spokes = vec![Spoke::default(); spoke_offsets[last_place as usize + 2] as usize];
         for face in (0..mesh.face_count()).filter(is_whole) {
+            values_ahead(&places, &mesh.corners, mesh.span(face));
             for (corner, from, to) in sides(&mesh, face) {
                 let slot = &mut spoke_offsets[places[from as usize] as usize + 1];
                 spokes[*slot as usize] = Spoke { to, corner: corner as u32 };
@@ -108,6 +111,7 @@ impl<'a> HalfEdges<'a> {
         twins.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, twins)| {
             let corners = (chunk * GRAIN) as u32..(chunk * GRAIN + twins.len()) as u32;
             for (corner, twin) in corners.zip(twins).filter(|each| *each.1 != COLLAPSED) {
+                half_edges.prefetch_after(corner);
                 let [from, to] = half_edges.ends(corner);
                 *twin = match (half_edges.between(from, to).0, half_edges.between(to, from)) {
                     (1, (0, _)) => BORDER,
@@ -185,6 +189,12 @@ impl<'a> HalfEdges<'a> {
     pub fn spokes(&self, point: u32) -> &[Spoke] {
         let place = self.places[point as usize] as usize;
         &self.spokes[self.spoke_offsets[place] as usize..self.spoke_offsets[place + 1] as usize]
+    }
+
+    /// For a loop over the corners that asks for their points' spokes.
+    #[inline]
+    pub(crate) fn prefetch_after(&self, corner: u32) {
+        values_ahead(&self.places, &self.mesh.corners, corner as usize..corner as usize + 1);
     }
 
     /// The points that share an edge with this one. One may come twice.

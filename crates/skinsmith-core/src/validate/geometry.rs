@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::scene::{Subject, distinct, ordered};
 use super::{Check, Finding, Group, Run, Severity};
-use crate::blocks::{find_all, find_all_prefetched, in_blocks, prefetched};
+use crate::blocks::{find_all, in_blocks};
 use crate::components::ComponentKind;
-use crate::{Data, Known, Position, UvSet, wording};
+use crate::prefetch::values_ahead;
+use crate::{Data, Known, UvSet, wording};
 
 pub(super) const OVERLAPPING_VERTICES: Check = Check {
     id: "overlapping-vertices",
@@ -47,20 +48,13 @@ fn degenerate_faces(subject: Subject) -> Known<Vec<Finding>> {
         let apex = points[a as usize];
         (points[b as usize] - apex).cross(&(points[c as usize] - apex)).norm()
     };
-    let faces = find_all_prefetched(
-        mesh.face_count(),
-        |face| touch(points, mesh.face(face)),
-        |face| is_smaller(mesh.face(face), triangle, subject.tolerances().face_area),
-    );
+    let faces = find_all(mesh.face_count(), |face| {
+        values_ahead(points, &mesh.corners, mesh.span(face));
+        is_smaller(mesh.face(face), triangle, subject.tolerances().face_area)
+    });
     Ok(subject.flag(ComponentKind::Face, faces, |count| {
         format!("There is no area to {count}. Use Mesh > Cleanup.")
     }))
-}
-
-#[inline]
-fn touch(points: &[Position], wanted: &[u32]) -> u64 {
-    let bits = |&point: &u32| points.get(point as usize).map_or(0, |point| point.y.to_bits());
-    wanted.iter().map(bits).fold(0, u64::wrapping_add)
 }
 
 /// Whether a polygon's area, as a fan of triangles, is under `least` or not a number.
@@ -91,12 +85,16 @@ fn degenerate_edges(subject: Subject) -> Known<Vec<Finding>> {
         from.zip(to).is_some_and(|(from, to)| (from - to).norm_squared() < least)
     };
     let numbers = || {
-        let touch = |edge: usize| touch(points, &mesh.edges[edge]);
-        find_all_prefetched(mesh.edges.len(), touch, |edge| is_short(mesh.edges[edge]))
+        find_all(mesh.edges.len(), |edge| {
+            values_ahead(points, mesh.edges.as_flattened(), 2 * edge..2 * edge + 2);
+            is_short(mesh.edges[edge])
+        })
     };
     let short_sides = |faces: Range<usize>| {
         let mut short = Vec::new();
-        for face in prefetched(faces.map(|face| mesh.face(face)), |face| touch(points, face)) {
+        for face in faces {
+            values_ahead(points, &mesh.corners, mesh.span(face));
+            let face = mesh.face(face);
             let Some(mut previous) = face.last().copied() else { continue };
             for &point in face {
                 if is_short([previous, point]) {

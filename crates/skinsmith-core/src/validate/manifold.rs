@@ -28,6 +28,7 @@ fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
     // Each point is met at one of its corners, since the faces lie in a better order than it does.
     let corners = find_all((end - first) as usize, |at| {
         let (corner, point) = (first + at as u32, edges.point(first + at as u32));
+        edges.prefetch_after(corner);
         edges.spokes(point).first().is_some_and(|spoke| spoke.corner == corner)
             && !is_one_disc(edges, point)
             && count_fans(edges, point) > 1

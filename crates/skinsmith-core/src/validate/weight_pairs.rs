@@ -3,7 +3,8 @@
 use super::scene::Subject;
 use super::symmetry::{Image, images_of};
 use super::{Check, Finding, Group, Run, Severity};
-use crate::blocks::{in_blocks, prefetched};
+use crate::blocks::in_blocks;
+use crate::prefetch::prefetched;
 use crate::rig::Rig;
 use crate::spatial::mirrored;
 use crate::surface::{MOST_COINCIDENT, Seams};
@@ -31,18 +32,18 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
 
     let tolerances = subject.tolerances();
     let images = images_of(subject)?;
-    let touch = |point: usize| match images[point] {
-        Image::NONE | Image::SEVERAL => 0,
+    let prefetch = |point: usize| match images[point] {
+        Image::NONE | Image::SEVERAL => {}
         Image(image) => {
             let (part, image) = surface.locate(image);
-            skins[part.skin].weights.row(image).touch()
+            skins[part.skin].weights.row(image).prefetch()
         }
     };
     let blocks = in_blocks(images.len(), |span| {
         let (mut comparer, mut found) = (Comparer::default(), Vec::new());
         let (mut points, mut largest) = (Vec::new(), 0.0_f64);
         let due = span.filter(|&point| !surface.is_repeat(part.points.start + point as u32));
-        for point in prefetched(due, touch) {
+        for point in prefetched(due, prefetch) {
             let mut gap_to = |image: u32| {
                 let (other, image) = surface.locate(image);
                 let here = (subject.skin, PointIndex::new(point));

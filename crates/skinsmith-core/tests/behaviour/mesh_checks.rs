@@ -112,6 +112,26 @@ fn the_fast_checks_agree_with_brute_force_on_random_meshes() {
 }
 
 #[test]
+fn reading_only_the_edges_at_fault_gives_the_same_report() {
+    let profile = profile::Profile::default();
+    for seed in 0..100 {
+        let (points, faces) = random_mesh(&mut fastrand::Rng::with_seed(seed));
+        let edges: BTreeSet<_> = faces.iter().flat_map(|face| outline(face)).collect();
+        let with_edges = |is_read: &dyn Fn(u32) -> bool| {
+            let edge = |&(a, b)| if is_read(a) || is_read(b) { [a, b] } else { Mesh::UNREAD_EDGE };
+            let mut character = rigid_mesh(&points, &faces);
+            character.skins[0].mesh.as_mut().unwrap().edges = edges.iter().map(edge).collect();
+            character
+        };
+        let mut report = validate::validate(&rigid_mesh(&points, &faces), &[0], &profile);
+        let ends = validate::ends_of_unnumbered_edges(&report).remove(&0).unwrap_or_default();
+        let partly_read = with_edges(&|point| ends.contains(&PointIndex(point)));
+        validate::recheck_edges(&partly_read, &[0], &profile, &mut report);
+        assert_eq!(report, validate::validate(&with_edges(&|_| true), &[0], &profile), "{seed}");
+    }
+}
+
+#[test]
 fn the_walk_flags_exactly_the_faces_that_brute_force_finds_no_image_for() {
     for seed in 0..100 {
         let mut random = fastrand::Rng::with_seed(seed);

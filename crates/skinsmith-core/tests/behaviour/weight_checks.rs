@@ -55,6 +55,33 @@ fn a_seam_between_meshes_opens_unless_both_sides_agree_or_are_rigid() {
 }
 
 #[test]
+fn every_copy_of_a_split_vertex_is_judged_by_its_own_weights() {
+    let (shared, quads) = grid(&[-2.0, -1.0, 1.0, 2.0], 4);
+    let points: Vec<[f64; 3]> = quads.iter().flatten().map(|&at| shared[at as usize]).collect();
+    let all = || 0..points.len() as u32;
+    let faces: Vec<Vec<u32>> = Vec::from_iter(all()).chunks(4).map(<[u32]>::to_vec).collect();
+    let at = |place: [f64; 3]| all().filter(|&it| points[it as usize] == place).collect::<Vec<_>>();
+    for seed in 0..50 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let shares: Vec<f64> = all().map(|_| if random.u8(..4) == 0 { 0.3 } else { 0.5 }).collect();
+        let rows: Vec<Pairs> = shares.iter().map(|&share| dense(&[share, 1.0 - share])).collect();
+        let mut character = character(column(2), &rows);
+        place(&mut character.skins[0], &points, &faces);
+        character.skins[0].mesh.as_mut().unwrap().split_at_seams = true;
+
+        let differ = |a: u32, b: u32| shares[a as usize] != shares[b as usize];
+        let opens = |&it: &u32| at(points[it as usize]).iter().any(|&copy| differ(it, copy));
+        assert_eq!(flagged(&character, "seam-weights"), Vec::from_iter(all().filter(opens)));
+        let is_lopsided = |&it: &u32| {
+            let [x, y, z] = points[it as usize];
+            at([-x, y, z]).iter().all(|&image| differ(it, image))
+        };
+        let lopsided = Vec::from_iter(all().filter(is_lopsided));
+        assert_eq!(flagged(&character, "weight-symmetry"), lopsided);
+    }
+}
+
+#[test]
 fn linear_blend_skinning_weighs_where_each_joint_carries_the_point() {
     let mut character = character(column(2), &[dense(&[0.25, 0.75]), vec![]]);
     place(&mut character.skins[0], &[[0.0, 3.0, 0.0]; 2], &[]);
