@@ -8,7 +8,7 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 /// Far enough for the memory to arrive, and near enough for it to stay in the cache.
-const LEAD: usize = 96;
+pub(crate) const LEAD: usize = 96;
 const BATCH: usize = 24;
 
 /// For a loop that is now at `span` of `points`: asks for the values that it will meet later.

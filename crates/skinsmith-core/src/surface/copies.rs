@@ -3,14 +3,14 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::HashTable;
+use foldhash::quality::FixedState;
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 use super::Part;
-use crate::blocks::in_blocks;
-use crate::prefetch::prefetched;
-use crate::{PointIndex, Position, Skin};
+use crate::blocks::{BLOCK, in_blocks};
+use crate::prefetch::{LEAD, prefetched};
+use crate::{PointIndex, Position, Skin, limits};
 
 /// Both are empty when no part is split at seams.
 #[derive(Default)]
@@ -65,17 +65,38 @@ impl Copies {
 }
 
 /// For each point, the first at its position.
+///
+/// A library's hash table can't be prefetched, and would spend most of its time waiting for memory.
 fn weld(points: &[Position]) -> Vec<u32> {
+    /// A slot holds a point's number under 8 bits of its hash.
+    const NUMBER: u32 = (1 << 24) - 1;
+    const VACANT: u32 = u32::MAX;
+    const { assert!(limits::MAX_POINTS < NUMBER as usize) };
     // Adding 0 turns -0 into 0, so that equal positions have equal bits.
     let bits = |at: u32| points[at as usize].coords.map(|value| (value + 0.0).to_bits()).data.0;
-    let hash = |at: &u32| FxBuildHasher.hash_one(bits(*at));
-    // It holds only numbers, which keeps it small enough for the cache.
-    let mut firsts = HashTable::with_capacity(points.len());
-    let first = |point: u32| {
-        let entry = firsts.entry(hash(&point), |&first| bits(first) == bits(point), hash);
-        *entry.or_insert(point).get()
-    };
-    (0..points.len() as u32).map(first).collect()
+    let hash = |at: usize| FixedState::default().hash_one(bits(at as u32)) as u32;
+    // Each hash is replaced by its point's result.
+    let mut firsts: Vec<u32> =
+        (0..points.len()).into_par_iter().with_min_len(BLOCK).map(hash).collect();
+    let size = points.len() * 3 / 2 + 1;
+    let mut table = vec![VACANT; size];
+    let home = |hash: u32| ((u64::from(hash) * size as u64) >> 32) as usize;
+    for point in 0..points.len() {
+        if let Some(&later) = firsts.get(point + LEAD) {
+            prefetch_index(&table, home(later));
+        }
+        let (mut slot, tag) = (home(firsts[point]), firsts[point] << 24);
+        let is_same =
+            |held: u32| held & !NUMBER == tag && bits(held & NUMBER) == bits(point as u32);
+        while table[slot] != VACANT && !is_same(table[slot]) {
+            slot = if slot + 1 == size { 0 } else { slot + 1 };
+        }
+        if table[slot] == VACANT {
+            table[slot] = tag | point as u32;
+        }
+        firsts[point] = table[slot] & NUMBER;
+    }
+    firsts
 }
 
 fn repeats(skin: &Skin, firsts: &[u32]) -> Vec<bool> {

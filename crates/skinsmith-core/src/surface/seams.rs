@@ -1,27 +1,38 @@
 //! Border points that coincide, within one mesh or between two.
 
+use rayon::prelude::*;
+
 use super::{MOST_COINCIDENT, Part, Surface};
 use crate::Character;
+use crate::blocks::find_all;
 use crate::rig::Rig;
 use crate::spatial::{BoxTree, Item};
 
 pub struct Seams {
-    border: Vec<u32>,
+    /// The border points that have another within the tolerance, ascending.
+    touching: Vec<u32>,
     tree: BoxTree,
     tolerance: f64,
 }
 
 impl Seams {
     pub fn new(surface: &Surface, tolerance: f64) -> Self {
-        let border = surface.border_points();
-        let items = border.iter().map(|&id| Item { id, position: *surface.position(id) });
-        Self { tree: BoxTree::of_items(items.collect()), border, tolerance }
+        let item = |id| Item { id, position: *surface.position(id) };
+        let tree = BoxTree::of_items(surface.border_points().into_iter().map(item).collect());
+        let items = tree.items();
+        let mut touching = find_all(items.len(), |at| {
+            tree.any_within(&items[at].position, tolerance, |other| other != items[at].id)
+        });
+        touching.iter_mut().for_each(|at| *at = items[*at as usize].id);
+        touching.par_sort_unstable();
+        Self { touching, tree, tolerance }
     }
 
-    /// The part's border points, ascending, numbered through the surface. Repeats are left out.
-    pub fn border_of(&self, part: &Part) -> &[u32] {
-        let before = |limit: u32| self.border.partition_point(|&point| point < limit);
-        &self.border[before(part.points.start)..before(part.points.end)]
+    /// The part's points that may have partners, ascending, numbered through the surface. Repeats
+    /// are left out.
+    pub fn candidates(&self, part: &Part) -> &[u32] {
+        let before = |limit: u32| self.touching.partition_point(|&point| point < limit);
+        &self.touching[before(part.points.start)..before(part.points.end)]
     }
 
     /// Puts the other border points at a point's position in `found`. Those of another character,

@@ -89,7 +89,7 @@ fn seam_weights(subject: Subject) -> Known<Vec<Finding>> {
     subject.mesh()?;
     let (part, scene) = (subject.part()?, subject.scene);
     let seams: &Seams = scene.seams.as_ref().ok_or_else(Unknown::not_read)?;
-    let border = seams.border_of(part);
+    let border = seams.candidates(part);
     let blocks = in_blocks(border.len(), |span| {
         let mut comparer = Comparer::default();
         let mut partners = Vec::new();

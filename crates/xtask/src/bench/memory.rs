@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicIsize};
 
 use anyhow::{Context, Result};
+use memmap2::MmapMut;
 use mimalloc::MiMalloc;
 
 /// The command's own allocator, with a count that can be switched on.
@@ -59,4 +60,16 @@ pub fn of_process(command: &Command) -> Result<f64> {
     let output = timed.stdout(Stdio::null()).output().context("GNU time is not installed.")?;
     let printed = String::from_utf8_lossy(&output.stderr);
     Ok(printed.lines().last().unwrap_or_default().parse::<f64>()? * 1024.0)
+}
+
+/// Uses and frees more memory than a job with this peak will need, its output included.
+///
+/// A virtual machine may hand memory that has been free for seconds back to its host. Touching it
+/// then costs some 50 times as much, and a long job meets more of it than a short one.
+pub fn warm(peak: usize) -> Result<()> {
+    let mut memory = MmapMut::map_anon(peak * 3 / 2 + 1)?;
+    #[cfg(target_os = "linux")]
+    memory.advise(memmap2::Advice::HugePage).ok();
+    memory.iter_mut().step_by(4096).for_each(|byte| *byte = 1);
+    Ok(())
 }

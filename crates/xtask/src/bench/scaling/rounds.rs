@@ -4,12 +4,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::bench::memory;
+
 const LEAST_ROUNDS: usize = 3;
 const MOST_ROUNDS: usize = 15;
 /// No round starts after this, once there have been the least.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PATIENCE: Duration = Duration::from_secs(8);
 /// A best time is settled once the next best is within this factor of it.
-const AGREEMENT: f64 = 1.02;
+const AGREEMENT: f64 = 1.03;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -26,7 +28,8 @@ pub fn timed_in_rounds<Input>(
 ) -> Result<Vec<Cost>> {
     let (started, mut times) = (Instant::now(), vec![Vec::new(); peaks.len()]);
     for round in 1..=MOST_ROUNDS {
-        for (input, times) in prepare().into_iter().zip(&mut times) {
+        for ((input, times), &peak) in prepare().into_iter().zip(&mut times).zip(&peaks) {
+            memory::warm(peak as usize)?;
             let start = Instant::now();
             run(input)?;
             times.push(start.elapsed().as_secs_f64());
