@@ -16,6 +16,10 @@ const BATCH: usize = 24;
 pub(crate) fn values_ahead<T>(values: &[T], points: &[u32], span: Range<usize>) {
     for &point in points.get(span.start + LEAD..span.end + LEAD).unwrap_or_default() {
         prefetch_index(values, point as usize);
+        if size_of::<T>() > align_of::<T>() {
+            // It may end in the next cache line.
+            prefetch_index(values, point as usize + 1);
+        }
     }
 }
 

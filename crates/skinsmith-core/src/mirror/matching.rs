@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 
 use crate::spatial::{Bounds, BoxTree, Item, mirrored};
-use crate::surface::{MOST_COINCIDENT, Part, Surface, TopologicalMirror};
+use crate::surface::{Image, Part, Surface, TopologicalMirror};
 use crate::{Position, Vector};
 
 /// A mesh that lies wholly on one side takes weights from another only if that one's mirror image
@@ -56,6 +56,7 @@ impl<'a> Matcher<'a> {
         // A point's faces show its side when it lies on the plane beside its twin.
         let lean = |point: u32| edges.neighbours(point).map(x).sum::<f64>();
         let place = |point: u32| {
+            topology.prefetch_image_after(point, &surface.points);
             let welded = surface.welded(point);
             let offset = match topology.image_of_point(welded) {
                 Some(image) if image == welded => 0.0,
@@ -83,12 +84,22 @@ impl<'a> Matcher<'a> {
         self.places[point as usize] != Place::Destination
     }
 
+    /// For each of the part's points on the destination side, what lies at its mirrored position.
+    pub(super) fn images(&self, part: &Part) -> Vec<Image> {
+        self.surface.search(part.points.clone(), |found, point, position| {
+            if self.can_give(point) {
+                return Image::NONE;
+            }
+            self.surface.image(position, self.tolerance, 2, found)
+        })
+    }
+
     /// The point's own counterpart, if it has one. One in the same mesh comes first, since a body
     /// and its clothes may touch. `is_partner` says which other parts may give to it.
     pub(super) fn counterpart(
         &self,
         part: &Part,
-        (point, position): (u32, &Position),
+        (point, image): (u32, Image),
         is_partner: impl Fn(&Part) -> bool,
         found: &mut Vec<u32>,
     ) -> Option<Counterpart> {
@@ -98,7 +109,7 @@ impl<'a> Matcher<'a> {
                 && (part.points.contains(image) || is_partner(surface.locate(*image).0))
         };
         let by_topology = self.topology.image_of_point(surface.welded(point)).filter(is_usable);
-        surface.tree.gather(&mirrored(position), self.tolerance, MOST_COINCIDENT, found);
+        surface.list_images(point, image, self.tolerance, found);
         found.retain(is_usable);
         let in_own_mesh = found.iter().copied().filter(|image| part.points.contains(image)).min();
         let by_position = by_topology.filter(|image| found.contains(image)).or(in_own_mesh);

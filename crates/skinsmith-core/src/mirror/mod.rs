@@ -12,7 +12,7 @@ use crate::blocks::in_blocks;
 use crate::prefetch::prefetched;
 use crate::prune::{Prune, Scratch};
 use crate::rig::Rig;
-use crate::surface::{Part, Surface};
+use crate::surface::{Image, Part, Surface};
 use crate::{
     Character, Edit, Entry, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown, Weights,
     wording,
@@ -277,10 +277,18 @@ impl<'a> Job<'a> {
                 && [group(taker.skin), mirror_group].contains(&group(other))
         };
         let is_due = |point: u32| self.is_at(part, point, Place::Destination);
-        let counterparts = self.surface.search(part.points.clone(), |found, point, position| {
-            (self.matcher.places[point as usize] == Place::Destination)
-                .then(|| self.matcher.counterpart(part, (point, position), is_partner, found))?
-        });
+        let images = self.matcher.images(part);
+        let counterparts = in_blocks(images.len(), |span| {
+            let mut found = Vec::new();
+            let points = span.map(|local| (part.points.start + local as u32, images[local]));
+            let counterpart = |each: (u32, Image)| {
+                is_due(each.0)
+                    .then(|| self.matcher.counterpart(part, each, is_partner, &mut found))?
+            };
+            points.map(counterpart).collect::<Vec<_>>()
+        })
+        .concat();
+        drop(images);
         let counterpart = |point: u32| counterparts[(point - part.points.start) as usize];
         let any_unmatched =
             part.points.clone().any(|point| counterpart(point).is_none() && is_due(point));

@@ -3,6 +3,7 @@
 
 mod copies;
 mod half_edges;
+mod images;
 mod seams;
 mod shells;
 mod symmetry_walk;
@@ -11,6 +12,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use half_edges::{HalfEdges, Twin};
+pub use images::Image;
 pub use seams::Seams;
 pub use symmetry_walk::TopologicalMirror;
 

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 use super::shells::{Shell, Shells};
 use super::{HalfEdges, Surface, Twin};
 use crate::blocks::find_all;
+use crate::prefetch::values_ahead;
 use crate::spatial::mirrored;
 
 const UNMATCHED: u32 = u32::MAX;
@@ -71,6 +72,12 @@ impl TopologicalMirror {
 
     pub fn has_image(&self, face: usize) -> bool {
         self.matched[face]
+    }
+
+    /// For a loop over the points that reads their images' `values`.
+    #[inline]
+    pub(crate) fn prefetch_image_after<T>(&self, point: u32, values: &[T]) {
+        values_ahead(values, &self.images, point as usize..point as usize + 1);
     }
 
     pub fn image_of_point(&self, point: u32) -> Option<u32> {

@@ -5,13 +5,12 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::symmetry::{self, Image};
-use super::{Check, Finding, Severity, Verdict, weight_pairs};
+use super::{Check, Finding, Severity, Verdict, symmetry, weight_pairs};
 use crate::components::{ComponentKind, selection_strings};
 use crate::profile::Profile;
 use crate::rig::{Rig, Role, origin};
 use crate::spatial::Bounds;
-use crate::surface::{Part, Seams, Surface, TopologicalMirror};
+use crate::surface::{Image, Part, Seams, Surface, TopologicalMirror};
 use crate::{
     Character, Data, History, Joint, JointIndex, Known, Matrix, Mesh, Position, Skin, Tolerances,
     Unknown, wording,

@@ -5,8 +5,7 @@ use super::weight_pairs::WEIGHT_SYMMETRY;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::find_all;
 use crate::components::ComponentKind;
-use crate::spatial::mirrored;
-use crate::surface::Surface;
+use crate::surface::{Image, Surface};
 use crate::{Data, Geometry, Known, Unknown};
 
 pub(super) const WORLD_SYMMETRY: Check = Check {
@@ -28,22 +27,6 @@ fn world_symmetry(subject: Subject) -> Known<Vec<Finding>> {
     }))
 }
 
-/// What lies at a point's mirrored position: a point of the surface, or one of the constants.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Image(pub u32);
-
-impl Image {
-    pub(super) const NONE: Self = Self(u32::MAX);
-    /// Told apart from one point only where `weight-symmetry` runs.
-    pub(super) const SEVERAL: Self = Self(u32::MAX - 1);
-}
-
-impl Default for Image {
-    fn default() -> Self {
-        Self::NONE
-    }
-}
-
 /// For [`super::scene::Scene::images`], which three checks read.
 pub(super) fn images(
     surface: &Surface,
@@ -56,12 +39,7 @@ pub(super) fn images(
         false => return Vec::new(),
     };
     surface.search(0..surface.points.len() as u32, |found, _, position| {
-        surface.tree.gather(&mirrored(position), tolerance, most, found);
-        match found[..] {
-            [] => Image::NONE,
-            [only] => Image(only),
-            _ => Image::SEVERAL,
-        }
+        surface.image(position, tolerance, most, found)
     })
 }
 

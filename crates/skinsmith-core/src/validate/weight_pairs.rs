@@ -1,13 +1,12 @@
 //! Rows that should agree with each other: mirrored points, and both sides of a seam.
 
 use super::scene::Subject;
-use super::symmetry::{Image, images_of};
+use super::symmetry::images_of;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::in_blocks;
 use crate::prefetch::prefetched;
 use crate::rig::Rig;
-use crate::spatial::mirrored;
-use crate::surface::{MOST_COINCIDENT, Seams};
+use crate::surface::{Image, Seams};
 use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown, wording};
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
@@ -49,19 +48,13 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
                 let here = (subject.skin, PointIndex::new(point));
                 comparer.gap(here, (&skins[other.skin], image), Some(&scene.rig))
             };
-            let gap = match images[point] {
-                Image::NONE => None,
-                Image::SEVERAL => {
-                    let place = mirrored(surface.position(part.points.start + point as u32));
-                    surface.tree.gather(&place, tolerances.symmetry, MOST_COINCIDENT, &mut found);
-                    if found.iter().any(|image| part.points.contains(image)) {
-                        found.retain(|image| part.points.contains(image));
-                    }
-                    // Of several coincident images, one that agrees is the true one.
-                    found.iter().filter_map(|&image| gap_to(image)).reduce(f64::min)
-                }
-                Image(image) => gap_to(image),
-            };
+            let own = part.points.start + point as u32;
+            surface.list_images(own, images[point], tolerances.symmetry, &mut found);
+            if found.len() > 1 && found.iter().any(|image| part.points.contains(image)) {
+                found.retain(|image| part.points.contains(image));
+            }
+            // Of several coincident images, one that agrees is the true one.
+            let gap = found.iter().filter_map(|&image| gap_to(image)).reduce(f64::min);
             if let Some(gap) = gap.filter(|&gap| gap > tolerances.weight_difference) {
                 points.push(point as u32);
                 largest = largest.max(gap);
