@@ -1,19 +1,19 @@
 //! Adjacency for any polygon mesh, manifold or not.
 //!
-//! A corner stands for the half-edge that runs from its point to the next point of its face.
+//! A corner stands for the half-edge that runs from its point to the next point of its face. The
+//! corners at a point are its spokes.
 
 use std::borrow::Cow;
-
-use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::Mesh;
-use crate::blocks::find_all;
+use crate::blocks::{find_all, in_blocks};
 use crate::prefetch::values_ahead;
 
 const BORDER: u32 = u32::MAX;
 const TANGLED: u32 = u32::MAX - 1;
 const COLLAPSED: u32 = u32::MAX - 2;
-const GRAIN: usize = 16_384;
 /// Up to this many half-edges at a point, scanning them beats sorting them.
 const SCAN_LIMIT: usize = 16;
 
@@ -29,99 +29,112 @@ pub enum Twin {
     Collapsed,
 }
 
-/// A half-edge as seen from the point where it starts.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Spoke {
-    pub to: u32,
-    pub corner: u32,
-}
-
 pub struct HalfEdges<'a> {
     pub mesh: Cow<'a, Mesh>,
     faces: Vec<u32>,
     twins: Vec<u32>,
-    /// For each point, its place in the order in which the faces meet them, from 1. Neighbours'
-    /// spokes then lie together however the points are numbered. Place 0 has no spokes.
-    places: Vec<u32>,
-    /// By place.
+    /// For each point, its rank in the order in which the faces meet them, from 1. What is kept by
+    /// rank lies near its neighbours' however the points are numbered. Rank 0 has no spokes.
+    ranks: Vec<u32>,
+    corner_ranks: Vec<u32>,
+    /// By rank.
     spoke_offsets: Vec<u32>,
-    /// Sorted by `to` at a point that has more than `SCAN_LIMIT`.
-    spokes: Vec<Spoke>,
+    /// Sorted by where they lead, at a point that has more than `SCAN_LIMIT`.
+    spokes: Vec<u32>,
 }
 
-/// Each corner of a face, with its point and the next.
+/// A half-edge at some point: its other end, and its corner.
+type Side = (u32, u32);
+
+/// How many of the sides have that other end, and the corner of one if any does.
 #[inline]
-fn sides(mesh: &Mesh, face: usize) -> impl Iterator<Item = (usize, u32, u32)> {
-    let span = mesh.span(face);
-    let (start, end) = (span.start, span.end);
-    span.map(move |corner| {
-        let next = if corner + 1 == end { start } else { corner + 1 };
-        (corner, mesh.corners[corner], mesh.corners[next])
-    })
+fn sides_with(sides: &[Side], end: u32) -> (usize, u32) {
+    if sides.len() > SCAN_LIMIT {
+        let start = sides.partition_point(|side| side.0 < end);
+        let count = sides[start..].partition_point(|side| side.0 == end);
+        return (count, sides.get(start).map_or(0, |side| side.1));
+    }
+    sides.iter().fold(
+        (0, 0),
+        |(count, corner), side| {
+            if side.0 == end { (count + 1, side.1) } else { (count, corner) }
+        },
+    )
 }
 
 impl<'a> HalfEdges<'a> {
     pub fn new(mesh: Cow<'a, Mesh>, point_count: usize) -> Self {
-        let is_whole = |face: &usize| {
-            mesh.span(*face).len() > 2 && sides(&mesh, *face).all(|(_, from, to)| from != to)
-        };
         let mut faces = Vec::with_capacity(mesh.corners.len());
-        let mut twins = vec![0; mesh.corners.len()];
-        let (mut places, mut last_place) = (vec![0_u32; point_count], 0);
+        let mut corner_ranks = vec![0; mesh.corners.len()];
+        let (mut ranks, mut last_rank) = (vec![0_u32; point_count], 0);
         // Counts start two places up, so that filling the spokes leaves the offsets in place.
         let mut spoke_offsets = vec![0_u32; point_count + 3];
-        for face in 0..mesh.face_count() {
-            values_ahead(&places, &mesh.corners, mesh.span(face));
+        for (face, points) in mesh.faces().enumerate() {
+            values_ahead(&ranks, &mesh.corners, mesh.span(face));
             faces.resize(mesh.span(face).end, face as u32);
-            if !is_whole(&face) {
-                twins[mesh.span(face)].fill(COLLAPSED);
+            let repeats = |side: &[u32]| side[0] == side[1];
+            if points.len() < 3 || points.first() == points.last() || points.windows(2).any(repeats)
+            {
                 continue;
             }
-            for &point in mesh.face(face) {
-                let place = &mut places[point as usize];
-                if *place == 0 {
-                    last_place += 1;
-                    *place = last_place;
+            for (&point, corner_rank) in points.iter().zip(&mut corner_ranks[mesh.span(face)]) {
+                let rank = &mut ranks[point as usize];
+                if *rank == 0 {
+                    last_rank += 1;
+                    *rank = last_rank;
                 }
-                spoke_offsets[*place as usize + 2] += 1;
+                *corner_rank = *rank;
+                spoke_offsets[*rank as usize + 2] += 1;
             }
         }
-        let mut crowded = Vec::new();
-        for place in 0..=last_place as usize {
-            if spoke_offsets[place + 2] as usize > SCAN_LIMIT {
-                crowded.push(place);
-            }
-            spoke_offsets[place + 2] += spoke_offsets[place + 1];
-        }
-        let mut spokes = vec![Spoke::default(); spoke_offsets[last_place as usize + 2] as usize];
-        for face in (0..mesh.face_count()).filter(is_whole) {
-            values_ahead(&places, &mesh.corners, mesh.span(face));
-            for (corner, from, to) in sides(&mesh, face) {
-                let slot = &mut spoke_offsets[places[from as usize] as usize + 1];
-                spokes[*slot as usize] = Spoke { to, corner: corner as u32 };
-                *slot += 1;
-            }
-        }
-        for place in crowded {
-            let span = spoke_offsets[place] as usize..spoke_offsets[place + 1] as usize;
-            spokes[span].sort_by_key(|spoke| spoke.to);
+        spoke_offsets.truncate(last_rank as usize + 3);
+        (2..spoke_offsets.len()).for_each(|at| spoke_offsets[at] += spoke_offsets[at - 1]);
+        let mut spokes = vec![0; spoke_offsets.pop().unwrap_or(0) as usize];
+        for (corner, &rank) in (0..).zip(&corner_ranks).filter(|each| *each.1 != 0) {
+            let slot = &mut spoke_offsets[rank as usize + 1];
+            spokes[*slot as usize] = corner;
+            *slot += 1;
         }
 
-        let mut half_edges = Self { mesh, faces, twins: Vec::new(), places, spoke_offsets, spokes };
-        twins.par_chunks_mut(GRAIN).enumerate().for_each(|(chunk, twins)| {
-            let corners = (chunk * GRAIN) as u32..(chunk * GRAIN + twins.len()) as u32;
-            for (corner, twin) in corners.zip(twins).filter(|each| *each.1 != COLLAPSED) {
-                half_edges.prefetch_after(corner);
-                let [from, to] = half_edges.ends(corner);
-                *twin = match (half_edges.between(from, to).0, half_edges.between(to, from)) {
-                    (1, (0, _)) => BORDER,
-                    (1, (1, opposite)) => opposite,
-                    _ => TANGLED,
-                };
+        let (twins, no_spokes) = (Vec::new(), Vec::new());
+        let mut edges =
+            Self { mesh, faces, twins, ranks, corner_ranks, spoke_offsets, spokes: no_spokes };
+        for span in (0..edges.rank_count()).map(|rank| edges.spoke_span(rank)) {
+            if span.len() > SCAN_LIMIT {
+                spokes[span].sort_by_cached_key(|&spoke| edges.ends(spoke)[1]);
+            }
+        }
+        edges.spokes = spokes;
+        edges.twins = edges.find_twins();
+        edges
+    }
+
+    /// A half-edge that leaves a point has its twin among those that arrive there.
+    fn find_twins(&self) -> Vec<u32> {
+        let twins: Vec<_> = self.faces.iter().map(|_| AtomicU32::new(COLLAPSED)).collect();
+        in_blocks(self.rank_count(), |ranks| {
+            let (mut leaving, mut arriving) = (Vec::<Side>::new(), Vec::<Side>::new());
+            for spokes in ranks.map(|rank| self.spokes_by_rank(rank)) {
+                leaving.clear();
+                arriving.clear();
+                for &spoke in spokes {
+                    leaving.push((self.point(self.next(spoke)), spoke));
+                    arriving.push((self.point(self.previous(spoke)), self.previous(spoke)));
+                }
+                if spokes.len() > SCAN_LIMIT {
+                    arriving.sort_unstable();
+                }
+                for &(end, spoke) in &leaving {
+                    let twin = match (sides_with(&leaving, end).0, sides_with(&arriving, end)) {
+                        (1, (0, _)) => BORDER,
+                        (1, (1, opposite)) => opposite,
+                        _ => TANGLED,
+                    };
+                    twins[spoke as usize].store(twin, Ordering::Relaxed);
+                }
             }
         });
-        half_edges.twins = twins;
-        half_edges
+        twins.into_iter().map(AtomicU32::into_inner).collect()
     }
 
     #[inline]
@@ -172,7 +185,7 @@ impl<'a> HalfEdges<'a> {
 
     /// The corners of a face.
     #[inline]
-    pub fn corners(&self, face: usize) -> std::ops::Range<u32> {
+    pub fn corners(&self, face: usize) -> Range<u32> {
         self.mesh.face_offsets[face]..self.mesh.face_offsets[face + 1]
     }
 
@@ -186,35 +199,48 @@ impl<'a> HalfEdges<'a> {
 
     /// The half-edges that start at a point: one for each face around it.
     #[inline]
-    pub fn spokes(&self, point: u32) -> &[Spoke] {
-        let place = self.places[point as usize] as usize;
-        &self.spokes[self.spoke_offsets[place] as usize..self.spoke_offsets[place + 1] as usize]
+    pub fn spokes(&self, point: u32) -> &[u32] {
+        self.spokes_by_rank(self.rank_of_point(point))
     }
 
-    /// For a loop over the corners that asks for their points' spokes.
+    /// Rank 0 included.
+    pub fn rank_count(&self) -> usize {
+        self.spoke_offsets.len() - 1
+    }
+
     #[inline]
-    pub(crate) fn prefetch_after(&self, corner: u32) {
-        values_ahead(&self.places, &self.mesh.corners, corner as usize..corner as usize + 1);
+    pub fn rank_of_point(&self, point: u32) -> usize {
+        self.ranks[point as usize] as usize
     }
 
-    /// The points that share an edge with this one. One may come twice.
+    /// The rank of the corner's point, or 0 in a collapsed face.
+    #[inline]
+    pub fn rank(&self, corner: u32) -> usize {
+        self.corner_ranks[corner as usize] as usize
+    }
+
+    #[inline]
+    pub fn spokes_by_rank(&self, rank: usize) -> &[u32] {
+        &self.spokes[self.spoke_span(rank)]
+    }
+
+    #[inline]
+    fn spoke_span(&self, rank: usize) -> Range<usize> {
+        self.spoke_offsets[rank] as usize..self.spoke_offsets[rank + 1] as usize
+    }
+
+    /// The points that share an edge with this one: two for each spoke, so one may come twice.
     pub fn neighbours(&self, point: u32) -> impl Iterator<Item = u32> + '_ {
-        self.spokes(point)
-            .iter()
-            .flat_map(|spoke| [spoke.to, self.point(self.previous(spoke.corner))])
+        let around = |&spoke: &u32| [self.next(spoke), self.previous(spoke)];
+        self.spokes(point).iter().flat_map(around).map(|corner| self.point(corner))
     }
 
-    /// How many half-edges run from one point to another, and one of them if any does.
-    #[inline]
-    pub fn between(&self, from: u32, to: u32) -> (usize, u32) {
-        let spokes = self.spokes(from);
-        if spokes.len() > SCAN_LIMIT {
-            let start = spokes.partition_point(|spoke| spoke.to < to);
-            let count = spokes[start..].partition_point(|spoke| spoke.to == to);
-            return (count, spokes.get(start).map_or(0, |spoke| spoke.corner));
+    /// How many half-edges run from one point to another.
+    pub fn count_between(&self, from: u32, to: u32) -> usize {
+        let (spokes, end) = (self.spokes(from), |spoke: &u32| self.ends(*spoke)[1]);
+        if spokes.len() <= SCAN_LIMIT {
+            return spokes.iter().filter(|spoke| end(spoke) == to).count();
         }
-        spokes.iter().fold((0, 0), |(count, corner), spoke| {
-            if spoke.to == to { (count + 1, spoke.corner) } else { (count, corner) }
-        })
+        spokes.partition_point(|it| end(it) <= to) - spokes.partition_point(|it| end(it) < to)
     }
 }

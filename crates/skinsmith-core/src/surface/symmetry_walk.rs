@@ -36,7 +36,7 @@ impl TopologicalMirror {
         let mut walk = Walk::new(surface, tolerance);
         starts.iter().for_each(|&start| walk.spread(start));
         if walk.unmatched_faces().is_empty() {
-            return walk.result;
+            return walk.finish();
         }
 
         let shells = Shells::new(surface);
@@ -67,7 +67,7 @@ impl TopologicalMirror {
         starts.iter().for_each(|&start| walk.spread(start));
         walk.trusts_positions = false;
         walk.match_displaced_shells(&shells, &starts);
-        walk.result
+        walk.finish()
     }
 
     pub fn has_image(&self, face: usize) -> bool {
@@ -95,12 +95,14 @@ fn centre_edges(surface: &Surface, tolerance: f64) -> Vec<Pair> {
         edges.mesh.face(edges.face(corner)).iter().map(|&point| surface.position(point).x).sum()
     };
     let points = find_all(surface.points.len(), |point| on_plane(point as u32));
-    let spokes =
-        points.iter().flat_map(|&point| edges.spokes(point)).filter(|spoke| on_plane(spoke.to));
+    let spokes = points
+        .iter()
+        .flat_map(|&point| edges.spokes(point))
+        .filter(|&&spoke| on_plane(edges.ends(spoke)[1]));
     spokes
-        .filter_map(|spoke| match edges.twin(spoke.corner) {
-            Twin::Corner(twin) if lean(spoke.corner) > tolerance && lean(twin) < -tolerance => {
-                Some((spoke.corner, twin))
+        .filter_map(|&spoke| match edges.twin(spoke) {
+            Twin::Corner(twin) if lean(spoke) > tolerance && lean(twin) < -tolerance => {
+                Some((spoke, twin))
             }
             _ => None,
         })
@@ -111,7 +113,9 @@ struct Walk<'a> {
     surface: &'a Surface<'a>,
     edges: &'a HalfEdges<'a>,
     tolerance: f64,
-    result: TopologicalMirror,
+    /// For each point, by its rank.
+    images: Vec<u32>,
+    matched: Vec<bool>,
     queue: Vec<Pair>,
     /// Whether a point that has an image by position may take no other.
     trusts_positions: bool,
@@ -120,11 +124,21 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn new(surface: &'a Surface<'a>, tolerance: f64) -> Self {
         let edges = &surface.half_edges;
-        let result = TopologicalMirror {
-            images: vec![UNMATCHED; surface.points.len()],
+        Self {
+            surface,
+            edges,
+            tolerance,
+            images: vec![UNMATCHED; edges.rank_count()],
             matched: (0..edges.mesh.face_count()).map(|face| edges.is_collapsed(face)).collect(),
-        };
-        Self { surface, edges, tolerance, result, queue: Vec::new(), trusts_positions: false }
+            queue: Vec::new(),
+            trusts_positions: false,
+        }
+    }
+
+    fn finish(self) -> TopologicalMirror {
+        let points = 0..self.surface.points.len() as u32;
+        let images = points.map(|point| self.images[self.edges.rank_of_point(point)]).collect();
+        TopologicalMirror { images, matched: self.matched }
     }
 
     fn spread(&mut self, start: Pair) {
@@ -133,7 +147,8 @@ impl<'a> Walk<'a> {
     }
 
     fn drain(&mut self) {
-        // Taking the newest first keeps the walk among faces that are close in memory.
+        // Taking the newest first keeps the walk among faces that are close in memory. On a mesh
+        // that is not symmetric, another order would match other faces.
         while let Some(pair) = self.queue.pop() {
             self.accept(pair);
         }
@@ -166,35 +181,38 @@ impl<'a> Walk<'a> {
     fn accept(&mut self, pair: Pair) {
         let edges = self.edges;
         let (face, other) = (edges.face(pair.0), edges.face(pair.1));
-        let TopologicalMirror { images, matched } = &self.result;
+        let Self { images, matched, .. } = &*self;
         if matched[face]
             || matched[other]
             || edges.corners(face).len() != edges.corners(other).len()
         {
             return;
         }
-        let allows = |point: u32, image: u32| match images[point as usize] {
-            UNMATCHED => {
-                !self.trusts_positions
-                    || self.lies_mirrored((point, image))
-                    || !self.has_image_by_position(point)
+        let allows = |corner: u32, image: u32| {
+            let (point, image) = (edges.point(corner), edges.point(image));
+            match images[edges.rank(corner)] {
+                UNMATCHED => {
+                    !self.trusts_positions
+                        || self.lies_mirrored((point, image))
+                        || !self.has_image_by_position(point)
+                }
+                known => known == image,
             }
-            known => known == image,
         };
-        let points = self.point_pairs(pair);
-        if !points.clone().all(|(point, image)| allows(point, image) && allows(image, point)) {
+        let corners = self.around((pair.0, edges.next(pair.1)));
+        if !corners.clone().all(|(corner, image)| allows(corner, image) && allows(image, corner)) {
             return;
         }
-        for (point, image) in points {
-            self.result.images[point as usize] = image;
-            self.result.images[image as usize] = point;
+        for (corner, image) in corners {
+            self.images[edges.rank(corner)] = edges.point(image);
+            self.images[edges.rank(image)] = edges.point(corner);
         }
-        self.result.matched[face] = true;
-        self.result.matched[other] = true;
+        self.matched[face] = true;
+        self.matched[other] = true;
         for (corner, image) in self.around(pair) {
             if let (Twin::Corner(across), Twin::Corner(image)) =
                 (edges.twin(corner), edges.twin(image))
-                && !self.result.matched[edges.face(across)]
+                && !self.matched[edges.face(across)]
             {
                 self.queue.push((across, image));
             }
@@ -202,31 +220,28 @@ impl<'a> Walk<'a> {
     }
 
     fn unmatched_faces(&self) -> Vec<u32> {
-        find_all(self.result.matched.len(), |face| !self.result.matched[face])
+        find_all(self.matched.len(), |face| !self.matched[face])
     }
 
     /// Undoes the matches of some faces, and of their images.
     fn forget(&mut self, is_forgotten: impl Fn(usize) -> bool) {
-        let mesh = &self.edges.mesh;
-        let images = &mut self.result.images;
-        for &point in (0..mesh.face_count())
-            .filter(|&face| is_forgotten(face))
-            .flat_map(|face| mesh.face(face))
-        {
-            let image = std::mem::replace(&mut images[point as usize], UNMATCHED);
-            if let Some(back) = images.get_mut(image as usize) {
-                *back = UNMATCHED;
+        let (edges, images) = (self.edges, &mut self.images);
+        let faces = (0..edges.mesh.face_count()).filter(|&face| is_forgotten(face));
+        for &point in faces.flat_map(|face| edges.mesh.face(face)) {
+            let image = std::mem::replace(&mut images[edges.rank_of_point(point)], UNMATCHED);
+            if image != UNMATCHED {
+                images[edges.rank_of_point(image)] = UNMATCHED;
             }
         }
-        for (face, matched) in self.result.matched.iter_mut().enumerate() {
-            *matched &= self.edges.is_collapsed(face)
-                || mesh.face(face).iter().all(|&point| images[point as usize] != UNMATCHED);
+        for (face, matched) in self.matched.iter_mut().enumerate() {
+            *matched &= edges.is_collapsed(face)
+                || edges.corners(face).all(|corner| images[edges.rank(corner)] != UNMATCHED);
         }
     }
 
     /// For each shell, whether any of its faces has an image.
     fn touched(&self, shells: &Shells) -> Vec<bool> {
-        let matched = &self.result.matched;
+        let matched = &self.matched;
         shells.any_of(&find_all(matched.len(), |face| {
             matched[face] && !self.edges.is_collapsed(face)
         }))
@@ -239,17 +254,15 @@ impl<'a> Walk<'a> {
             if let Some(start) = self.best_fit(&shell, &twin) {
                 self.spread(start);
             }
-            if shell.faces.iter().all(|&face| self.result.matched[face]) {
+            if shell.faces.iter().all(|&face| self.matched[face]) {
                 continue;
             }
             // The start was wrong, so its images are too. Two shells of one build still agree.
             for &face in shell.faces.iter().chain(&twin.faces) {
-                self.result.matched[face] = shell.faces != twin.faces;
+                self.matched[face] = shell.faces != twin.faces;
                 self.edges
-                    .mesh
-                    .face(face)
-                    .iter()
-                    .for_each(|&point| self.result.images[point as usize] = UNMATCHED);
+                    .corners(face)
+                    .for_each(|it| self.images[self.edges.rank(it)] = UNMATCHED);
             }
         }
     }
@@ -297,16 +310,16 @@ impl<'a> Walk<'a> {
     /// A face whose points all lie at the mirrored positions of this one's.
     fn image_by_position(&self, face: usize) -> Option<Pair> {
         let (edges, surface) = (self.edges, self.surface);
-        let corner =
-            edges.corners(face).min_by_key(|&corner| edges.spokes(edges.point(corner)).len())?;
+        let corner = edges
+            .corners(face)
+            .min_by_key(|&corner| edges.spokes_by_rank(edges.rank(corner)).len())?;
         let mut found = None;
         let mut budget = MOST_CANDIDATES;
         let target = mirrored(surface.position(edges.point(corner)));
         let _ = surface.tree.within(&target, self.tolerance, |item| {
-            for spoke in edges.spokes(item.id).iter().take(budget) {
-                let pair = (corner, edges.previous(spoke.corner));
-                let same_size =
-                    edges.corners(edges.face(spoke.corner)).len() == edges.corners(face).len();
+            for &spoke in edges.spokes(item.id).iter().take(budget) {
+                let pair = (corner, edges.previous(spoke));
+                let same_size = edges.corners(edges.face(spoke)).len() == edges.corners(face).len();
                 if same_size && self.point_pairs(pair).all(|points| self.lies_mirrored(points)) {
                     found = Some(pair);
                     if self.in_one_part(pair) {

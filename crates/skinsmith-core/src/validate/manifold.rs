@@ -24,17 +24,19 @@ pub(super) const NONMANIFOLD_VERTICES: Check = Check {
 fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
     let part = subject.part_with_faces()?;
     let edges = &subject.scene.surface.half_edges;
-    let [first, end] = [part.faces.start, part.faces.end].map(|face| edges.mesh.face_offsets[face]);
-    // Each point is met at one of its corners, since the faces lie in a better order than it does.
-    let corners = find_all((end - first) as usize, |at| {
-        let (corner, point) = (first + at as u32, edges.point(first + at as u32));
-        edges.prefetch_after(corner);
-        edges.spokes(point).first().is_some_and(|spoke| spoke.corner == corner)
-            && !is_one_disc(edges, point)
-            && count_fans(edges, point) > 1
+    // A part's points have consecutive ranks, from that of its first face that is not collapsed.
+    let first_rank = |from: usize| {
+        let corners = edges.mesh.face_offsets[from]..edges.mesh.corners.len() as u32;
+        let mut ranks = corners.map(|corner| edges.rank(corner));
+        ranks.find(|&rank| rank != 0).unwrap_or(edges.rank_count())
+    };
+    let [first, end] = [part.faces.start, part.faces.end].map(first_rank);
+    let point = |at: usize| edges.point(edges.spokes_by_rank(first + at)[0]);
+    let found = find_all(end - first, |at| {
+        !is_one_disc(edges, edges.spokes_by_rank(first + at)) && count_fans(edges, point(at)) > 1
     });
     let mut bowties: Vec<u32> =
-        corners.into_iter().map(|at| edges.point(first + at) - part.points.start).collect();
+        found.into_iter().map(|at| point(at as usize) - part.points.start).collect();
     bowties.sort_unstable();
     Ok(subject.flag_points(bowties, |count| {
         format!("Faces meet only at a point on {count}. Split them with Mesh > Cleanup.")
@@ -42,9 +44,8 @@ fn nonmanifold_vertices(subject: Subject) -> Known<Vec<Finding>> {
 }
 
 /// The common case: turning about the point visits every face and comes back.
-fn is_one_disc(edges: &HalfEdges, point: u32) -> bool {
-    let spokes = edges.spokes(point);
-    let Some(first) = spokes.first().map(|spoke| spoke.corner) else { return true };
+fn is_one_disc(edges: &HalfEdges, spokes: &[u32]) -> bool {
+    let Some(&first) = spokes.first() else { return true };
     let mut corner = first;
     for visited in 1..=spokes.len() {
         let Twin::Corner(twin) = edges.twin(corner) else { return false };
@@ -101,7 +102,8 @@ fn nonmanifold_edges(subject: Subject) -> Known<Vec<Finding>> {
     }
     pairs.retain(|pair| {
         let [a, b] = pair.map(|point| point + first_point);
-        edges.between(a, b).0.max(edges.between(b, a).0) > stored.get(pair).copied().unwrap_or(1)
+        edges.count_between(a, b).max(edges.count_between(b, a))
+            > stored.get(pair).copied().unwrap_or(1)
     });
     Ok(subject.flag_edges(
         mesh,
