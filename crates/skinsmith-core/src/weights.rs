@@ -110,6 +110,12 @@ impl Weights {
         Row { influences: &self.influences[span.clone()], values: &self.values[span] }
     }
 
+    /// The step before [`Row::prefetch`], which needs to know where the row is. Any number will do.
+    #[inline]
+    pub(crate) fn prefetch_offset(&self, point: u32) {
+        prefetch_index(&self.offsets, point as usize);
+    }
+
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         (0..self.len()).map(|point| self.row(PointIndex::new(point)))
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::blocks::in_blocks;
-use crate::prefetch::prefetched;
+use crate::prefetch::{LEAD, prefetched};
 use crate::prune::{Prune, Scratch};
 use crate::rig::Rig;
 use crate::surface::{Image, Part, Surface};
@@ -302,13 +302,17 @@ impl<'a> Job<'a> {
         };
         let blocks = in_blocks(counterparts.len(), |span| {
             let (mut block, mut scratch) = (Mirrored::default(), RowScratch::default());
-            let prefetch = |point| {
-                if let Some(found) = counterpart(point) {
-                    self.source_row(found.point()).1.prefetch();
-                }
+            let own_source = |local: usize| {
+                let source = (*counterparts.get(local)?)?.point();
+                part.points.contains(&source).then(|| source - part.points.start)
             };
-            for point in prefetched(span.map(|local| part.points.start + local as u32), prefetch) {
-                let local = PointIndex(point - part.points.start);
+            let prefetch = |local: usize| {
+                let weights = &taker.skin.weights;
+                own_source(local + LEAD).inspect(|&later| weights.prefetch_offset(later));
+                own_source(local).inspect(|&source| weights.row(PointIndex(source)).prefetch());
+            };
+            for local in prefetched(span, prefetch).map(PointIndex::new) {
+                let point = part.points.start + local.0;
                 if is_due(point) {
                     let found = (counterpart(point).map(Match::Point))
                         .or_else(|| source.as_ref()?.closest(point));

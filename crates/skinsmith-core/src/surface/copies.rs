@@ -102,7 +102,10 @@ fn weld(points: &[Position]) -> Vec<u32> {
 fn repeats(skin: &Skin, firsts: &[u32]) -> Vec<bool> {
     let row = |point: u32| skin.weights.row(PointIndex(point));
     let in_span = |span: Range<usize>| {
-        let points = prefetched(span, |point| row(firsts[point]).prefetch());
+        let points = prefetched(span, |point| {
+            firsts.get(point + LEAD).inspect(|&&later| skin.weights.prefetch_offset(later));
+            row(firsts[point]).prefetch();
+        });
         let is_repeat = |point: usize| {
             firsts[point] as usize != point && row(firsts[point]) == row(point as u32)
         };

@@ -147,8 +147,7 @@ impl<'a> Walk<'a> {
     }
 
     fn drain(&mut self) {
-        // Taking the newest first keeps the walk among faces that are close in memory. On a mesh
-        // that is not symmetric, another order would match other faces.
+        // Taking the newest first keeps the walk among faces that are close in memory.
         while let Some(pair) = self.queue.pop() {
             self.accept(pair);
         }
@@ -209,6 +208,7 @@ impl<'a> Walk<'a> {
         }
         self.matched[face] = true;
         self.matched[other] = true;
+        let first = self.queue.len();
         for (corner, image) in self.around(pair) {
             if let (Twin::Corner(across), Twin::Corner(image)) =
                 (edges.twin(corner), edges.twin(image))
@@ -216,6 +216,14 @@ impl<'a> Walk<'a> {
             {
                 self.queue.push((across, image));
             }
+        }
+        // The neighbour that is closest in memory goes next. That would change which faces of a
+        // broken shell match, so the walk that decides those keeps to the faces' own order.
+        let (new, last) = (first..self.queue.len(), self.queue.len().wrapping_sub(1));
+        if !self.trusts_positions
+            && let Some(closest) = new.min_by_key(|&at| self.queue[at].0.abs_diff(pair.0))
+        {
+            self.queue.swap(closest, last);
         }
     }
 

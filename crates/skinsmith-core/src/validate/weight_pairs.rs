@@ -4,9 +4,9 @@ use super::scene::Subject;
 use super::symmetry::images_of;
 use super::{Check, Finding, Group, Run, Severity};
 use crate::blocks::in_blocks;
-use crate::prefetch::prefetched;
+use crate::prefetch::{LEAD, prefetched};
 use crate::rig::Rig;
-use crate::surface::{Image, Seams};
+use crate::surface::Seams;
 use crate::{Data, JointIndex, Known, PointIndex, Side, Skin, Unknown, wording};
 
 pub(super) const WEIGHT_SYMMETRY: Check = Check {
@@ -31,11 +31,12 @@ fn weight_symmetry(subject: Subject) -> Known<Vec<Finding>> {
 
     let tolerances = subject.tolerances();
     let images = images_of(subject)?;
-    let prefetch = |point: usize| match images[point] {
-        Image::NONE | Image::SEVERAL => {}
-        Image(image) => {
-            let (part, image) = surface.locate(image);
-            skins[part.skin].weights.row(image).prefetch()
+    let prefetch = |point: usize| {
+        if let Some(later) = images.get(point + LEAD) {
+            subject.skin.weights.prefetch_offset(later.0.wrapping_sub(part.points.start));
+        }
+        if part.points.contains(&images[point].0) {
+            subject.skin.weights.row(PointIndex(images[point].0 - part.points.start)).prefetch();
         }
     };
     let blocks = in_blocks(images.len(), |span| {
