@@ -149,12 +149,10 @@ impl Cluster {
                 for (&point, row) in batch.iter().zip(order) {
                     influences.clear();
                     values.clear();
-                    for (at, &value) in dense[row * width..][..width].iter().enumerate() {
-                        if value != 0.0 {
-                            influences.push(InfluenceIndex::new(at));
-                            values.push(value);
-                        }
-                    }
+                    for_each_non_zero(&dense[row * width..][..width], |at, value| {
+                        influences.push(InfluenceIndex::new(at));
+                        values.push(value);
+                    });
                     take(point, Row { influences: &influences, values: &values })?;
                 }
             }
@@ -223,6 +221,22 @@ impl Cluster {
         let columns: Vec<i32> = columns.iter().map(|column| i32::from(column.0)).collect();
         api.set_weights(&columns, &dense)
     }
+}
+
+/// Nearly all of a dense row is zeros, which are passed over a run at a time.
+fn for_each_non_zero(row: &[f64], mut take: impl FnMut(usize, f64)) {
+    const RUN: usize = 16;
+    let (runs, rest) = row.as_chunks::<RUN>();
+    let mut scan = |first: usize, run: &[f64]| {
+        let values = (first..).zip(run.iter().copied());
+        values.filter(|each| each.1 != 0.0).for_each(|(at, value)| take(at, value));
+    };
+    for (number, run) in runs.iter().enumerate() {
+        if run.iter().fold(0, |bits, value| bits | value.to_bits()) != 0 {
+            scan(number * RUN, run);
+        }
+    }
+    scan(runs.len() * RUN, rest);
 }
 
 /// The geometry that enters a deformer.
