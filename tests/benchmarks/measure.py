@@ -15,6 +15,8 @@ from typing import NamedTuple
 from maya import cmds
 from stand_in.session import Meter, session
 
+WARMED_BYTES = 400 << 20
+
 
 class Cost(NamedTuple):
     milliseconds: float
@@ -69,6 +71,8 @@ def in_own_process(function, *arguments):
     gc.collect()
     gc.freeze()
     ctypes.CDLL(None).malloc_trim(0)
+    # As before each of xtask's own runs: memory that has been free for long may be slow to touch.
+    len(b"1" * WARMED_BYTES)
     with multiprocessing.get_context("fork").Pool(1) as process:
         result = process.apply(function, arguments)
     gc.unfreeze()

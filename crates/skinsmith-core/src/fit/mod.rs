@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use crate::prune::{Prune, Pruned};
 use crate::rig::Rig;
 use crate::spatial::{Bounds, mirrored};
-use crate::{JointIndex, Pose, Position, Unknown};
+use crate::{InfluenceIndex, JointIndex, Pose, Position, Skin, Unknown};
 use skin::SkinFit;
 use twins::Job;
 
@@ -61,7 +61,7 @@ pub fn fit(prunes: &[(Prune, &Pruned)], animation: &[Pose]) -> Result<Vec<Pruned
     let solutions: Vec<Solutions> = skins.par_iter().zip(&firsts).map(solve).collect();
     let solution_of = |job: u32| {
         let skin = firsts.partition_point(|&first| first <= job as usize) - 1;
-        solutions[skin].of(job as usize - firsts[skin])
+        solutions[skin].of(job as usize - firsts[skin], skins[skin].request.skin)
     };
     let assemble =
         |(skin, jobs): (&SkinFit, &[usize])| skin.assemble(&leaders[jobs[0]..jobs[1]], solution_of);
@@ -84,13 +84,14 @@ fn true_mirrors(rig: &Rig) -> Vec<Option<JointIndex>> {
 /// the places of a row that follows a twin.
 struct Solutions {
     width: usize,
-    joints: Vec<JointIndex>,
+    influences: Vec<InfluenceIndex>,
     shares: Vec<f64>,
 }
 
 impl Solutions {
-    fn of(&self, row: usize) -> impl Iterator<Item = Share> + Clone {
+    fn of(&self, row: usize, skin: &Skin) -> impl Iterator<Item = Share> + Clone {
         let places = row * self.width..(row + 1) * self.width;
-        places.map(|at| (self.joints[at], self.shares[at])).take_while(|share| share.1 > 0.0)
+        let used = places.take_while(|&at| self.shares[at] > 0.0);
+        used.map(|at| (skin.joint(self.influences[at]), self.shares[at]))
     }
 }

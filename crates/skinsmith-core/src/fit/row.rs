@@ -1,10 +1,9 @@
 //! Fitting one row.
 
-use super::Share;
 use super::separation::{Monomials, Pairs, Separation};
 use super::skin::{FreeWeight, Room, SkinFit};
 use super::subsets::{OPEN_SLOTS, Problem, Search};
-use crate::PointIndex;
+use crate::{Entry, PointIndex};
 
 /// How many of a row's heaviest influences compete for the open slots. Lighter ones still shape
 /// the target.
@@ -101,8 +100,8 @@ impl<'a> RowFitter<'a> {
         }
     }
 
-    pub(super) fn result(&self) -> impl Iterator<Item = Share> {
-        self.chosen().map(|(at, share)| (self.free[at].joint, share))
+    pub(super) fn result(&self) -> impl Iterator<Item = Entry> {
+        self.chosen().map(|(at, share)| (self.free[at].influence, share))
     }
 
     /// The result's squared error under free turns of the joints, plus a constant of the row.

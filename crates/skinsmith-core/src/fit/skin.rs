@@ -140,20 +140,22 @@ impl<'a> SkinFit<'a> {
     pub(super) fn solve(&self, trust: f64, leads: impl Fn(usize) -> bool + Sync) -> Solutions {
         // A cap that no row reaches may be any number.
         let width = if self.rows.is_empty() { 1 } else { self.request.max_influences };
-        let mut joints = vec![JointIndex::default(); self.rows.len() * width];
-        let mut shares = vec![0.0; joints.len()];
-        let places = joints.par_chunks_mut(width).zip(shares.par_chunks_mut(width));
+        let mut influences = vec![InfluenceIndex(0); self.rows.len() * width];
+        let mut shares = vec![0.0; influences.len()];
+        let places = influences.par_chunks_mut(width).zip(shares.par_chunks_mut(width));
         places.enumerate().with_min_len(GRAIN).filter(|each| leads(each.0)).for_each_init(
             || RowFitter::new(self),
-            |fitter, (row, (joints, shares))| {
+            |fitter, (row, (influences, shares))| {
                 fitter.start(self.rows[row]);
                 fitter.solve(self.trust_at(self.rows[row], trust));
-                for (share, (joint, value)) in fitter.result().zip(joints.iter_mut().zip(shares)) {
-                    (*joint, *value) = share;
+                for (share, (influence, value)) in
+                    fitter.result().zip(influences.iter_mut().zip(shares))
+                {
+                    (*influence, *value) = share;
                 }
             },
         );
-        Solutions { width, joints, shares }
+        Solutions { width, influences, shares }
     }
 
     /// The plain prune, with the solution of each row's leader in place of that row.

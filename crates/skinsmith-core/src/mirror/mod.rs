@@ -1,5 +1,6 @@
 //! Copying weights from one side of the YZ plane to the other, in the bind pose.
 
+mod closest;
 mod matching;
 mod taker;
 
@@ -12,11 +13,12 @@ use crate::blocks::in_blocks;
 use crate::prefetch::{LEAD, prefetched};
 use crate::prune::{Prune, Scratch};
 use crate::rig::Rig;
-use crate::surface::{Image, Part, Surface};
+use crate::surface::{BareSurface, Part, Surface, locate};
 use crate::{
     Character, Edit, Entry, JointIndex, PointIndex, Row, Skin, Tolerances, Unknown, Weights,
     wording,
 };
+use closest::SourceSurface;
 use matching::{Counterpart, Match, Matcher, Place};
 use taker::Taker;
 
@@ -139,23 +141,26 @@ impl Mirror<'_> {
         );
         let toward_source =
             self.rig.leftward() * if self.from == FromSide::Left { 1.0 } else { -1.0 };
-        let mut job = Job {
-            request: self,
-            surface: &surface,
-            matcher: Matcher::new(&surface, self.tolerances.symmetry, toward_source),
-            is_chosen: vec![false; surface.points.len()],
-            most_influences: 1,
-            centre_rows: Vec::new(),
-        };
-        for (part, points) in self
-            .chosen
-            .iter()
-            .filter_map(|(skin, points)| Some((surface.part_of_skin(*skin)?, points)))
-        {
-            let flags = &mut job.is_chosen[part.points.start as usize..part.points.end as usize];
+        let matcher = Matcher::new(&surface, self.tolerances.symmetry, toward_source);
+        let counterparts: Vec<_> = (surface.parts.par_iter())
+            .map(|part| matcher.counterparts(part, self.partners_of(part)))
+            .collect();
+        let (places, mut is_chosen) = (matcher.places, vec![false; surface.points.len()]);
+        for (skin, points) in self.chosen {
+            let Some(part) = surface.part_of_skin(*skin) else { continue };
+            let flags = &mut is_chosen[part.points.start as usize..part.points.end as usize];
             flags.fill(points.is_none());
             points.iter().flatten().for_each(|point| flags[point.get()] = true);
         }
+        let surface = &surface.into_bare();
+        let mut job = Job {
+            request: self,
+            surface,
+            places,
+            is_chosen,
+            most_influences: 1,
+            centre_rows: Vec::new(),
+        };
 
         // The centre line goes first, since points beside it may blend its new rows.
         job.most_influences = job.most_influences_to_copy();
@@ -166,7 +171,8 @@ impl Mirror<'_> {
             .parts
             .par_iter()
             .zip(&job.centre_rows)
-            .map(|(part, centre)| job.mirror_part(part, centre))
+            .zip(counterparts)
+            .map(|((part, centre), counterparts)| job.mirror_part(part, centre, &counterparts))
             .collect();
         results.retain(|result| chosen.contains(&result.skin) || !result.edit.is_empty());
 
@@ -178,6 +184,19 @@ impl Mirror<'_> {
             ));
         }
         Ok(results)
+    }
+
+    /// Says which other parts may give weights to a part: other shapes of its character.
+    fn partners_of(&self, part: &Part) -> impl Fn(&Part) -> bool + Sync {
+        let (skins, rig) = (&self.character.skins, self.rig);
+        let skin = &skins[part.skin];
+        let group = move |skin: &Skin| skin.influences.first().map(|first| rig.group(first.joint));
+        let mirror_joint = skin.influences.iter().find_map(|each| rig.mirror(each.joint));
+        let groups = [group(skin), mirror_joint.map(|joint| rig.group(joint))];
+        move |other| {
+            let other = &skins[other.skin];
+            other.paths != skin.paths && groups.contains(&group(other))
+        }
     }
 }
 
@@ -191,8 +210,8 @@ struct RowScratch {
 
 struct Job<'a> {
     request: &'a Mirror<'a>,
-    surface: &'a Surface<'a>,
-    matcher: Matcher<'a>,
+    surface: &'a BareSurface<'a>,
+    places: Vec<Place>,
     is_chosen: Vec<bool>,
     /// On any row that can be copied.
     most_influences: usize,
@@ -215,14 +234,14 @@ impl<'a> Job<'a> {
     }
 
     fn most_influences_to_copy(&self) -> usize {
-        let sources = (0..).zip(&self.matcher.places).filter(|each| *each.1 != Place::Destination);
+        let sources = (0..).zip(&self.places).filter(|each| *each.1 != Place::Destination);
         sources.map(|(point, _)| self.source_row(point).1.influence_count()).fold(1, usize::max)
     }
 
     /// Whether the cluster has the point, and it lies at that place.
     fn is_at(&self, part: &Part, point: u32, place: Place) -> bool {
         let skin = &self.request.character.skins[part.skin];
-        self.matcher.places[point as usize] == place
+        self.places[point as usize] == place
             && skin.is_member(PointIndex(point - part.points.start))
     }
 
@@ -253,46 +272,31 @@ impl<'a> Job<'a> {
 
     /// A point's row, with any change to the centre line already made.
     fn source_row(&self, point: u32) -> (&Skin, Row<'_>) {
-        let (part, local) = self.surface.locate(point);
+        let (part, local) = locate(&self.surface.parts, point);
         let skin = &self.request.character.skins[part.skin];
-        let changed = (self.matcher.places[point as usize] == Place::Centre).then(|| {
+        let changed = (self.places[point as usize] == Place::Centre).then(|| {
             let index = self.surface.parts.partition_point(|each| each.skin < part.skin);
             self.centre_rows.get(index)?.edit.row(local)
         });
         (skin, changed.flatten().unwrap_or(skin.weights.row(local)))
     }
 
-    fn mirror_part(&self, part: &Part, centre: &Mirrored) -> Mirrored {
-        let (taker, skins) = (self.taker(part), &self.request.character.skins);
-        let group = |skin: &Skin| skin.influences.first().map(|first| taker.rig.group(first.joint));
-        let mirror_group = taker
-            .skin
-            .influences
-            .iter()
-            .find_map(|each| taker.rig.mirror(each.joint))
-            .map(|joint| taker.rig.group(joint));
-        let is_partner = |other: &Part| {
-            let other = &skins[other.skin];
-            other.paths != taker.skin.paths
-                && [group(taker.skin), mirror_group].contains(&group(other))
-        };
+    fn mirror_part(
+        &self,
+        part: &Part,
+        centre: &Mirrored,
+        counterparts: &[Option<Counterpart>],
+    ) -> Mirrored {
+        let taker = self.taker(part);
         let is_due = |point: u32| self.is_at(part, point, Place::Destination);
-        let images = self.matcher.images(part);
-        let counterparts = in_blocks(images.len(), |span| {
-            let mut found = Vec::new();
-            let points = span.map(|local| (part.points.start + local as u32, images[local]));
-            let counterpart = |each: (u32, Image)| {
-                is_due(each.0)
-                    .then(|| self.matcher.counterpart(part, each, is_partner, &mut found))?
-            };
-            points.map(counterpart).collect::<Vec<_>>()
-        })
-        .concat();
-        drop(images);
         let counterpart = |point: u32| counterparts[(point - part.points.start) as usize];
         let any_unmatched =
             part.points.clone().any(|point| counterpart(point).is_none() && is_due(point));
-        let source = any_unmatched.then(|| self.matcher.source_surface(part, is_partner)).flatten();
+        let source = any_unmatched
+            .then(|| {
+                SourceSurface::new(self.surface, &self.places, part, self.request.partners_of(part))
+            })
+            .flatten();
 
         let mut result = Mirrored {
             skin: part.skin,
@@ -317,7 +321,7 @@ impl<'a> Job<'a> {
                     let found = (counterpart(point).map(Match::Point))
                         .or_else(|| source.as_ref()?.closest(point));
                     self.mirror_point(&taker, (point, local), found, &mut scratch, &mut block);
-                } else if self.matcher.places[point as usize] == Place::Centre
+                } else if self.places[point as usize] == Place::Centre
                     && let Some(row) = centre.edit.row(local)
                 {
                     block.edit.push_sorted(local, row);

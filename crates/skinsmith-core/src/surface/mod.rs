@@ -76,11 +76,14 @@ impl<'a> Surface<'a> {
             .map(|index| &self.parts[index])
     }
 
-    /// The part that holds a point, and the point's number in its own skin.
     #[inline]
     pub fn locate(&self, point: u32) -> (&Part, PointIndex) {
-        let part = &self.parts[self.parts.partition_point(|part| part.points.end <= point)];
-        (part, PointIndex(point - part.points.start))
+        locate(&self.parts, point)
+    }
+
+    /// Frees the tree and the adjacency, which are several times the size of the rest.
+    pub(crate) fn into_bare(self) -> BareSurface<'a> {
+        BareSurface { parts: self.parts, points: self.points, mesh: self.half_edges.mesh }
     }
 
     #[inline]
@@ -154,6 +157,20 @@ impl<'a> Surface<'a> {
         }
         find_all(is_border.len(), |point| is_border[point] && !self.is_repeat(point as u32))
     }
+}
+
+/// A [`Surface`] that can't be searched.
+pub(crate) struct BareSurface<'a> {
+    pub parts: Vec<Part>,
+    pub points: Cow<'a, [Position]>,
+    pub mesh: Cow<'a, Mesh>,
+}
+
+/// The part that holds a point, and the point's number in its own skin.
+#[inline]
+pub(crate) fn locate(parts: &[Part], point: u32) -> (&Part, PointIndex) {
+    let part = &parts[parts.partition_point(|part| part.points.end <= point)];
+    (part, PointIndex(point - part.points.start))
 }
 
 /// For each of a skin's points, whether it is an end of an edge that has only one face.
