@@ -88,7 +88,8 @@ public:
         return status;
     }
     unsigned elementIndex(MStatus*) const {
-        return static_cast<unsigned>((is_outer() ? whole.array->indices : whole.array->slots).at(at));
+        const std::vector<int>& indices = is_outer() ? whole.array->indices : whole.array->slots;
+        return static_cast<unsigned>(indices.at(at));
     }
     MDataHandle outputValue(MStatus*) const {
         return whole.below(is_outer() ? MDataHandle::ELEMENT : MDataHandle::WEIGHT, at);
@@ -96,7 +97,9 @@ public:
 
 private:
     bool is_outer() const { return whole.level == MDataHandle::ARRAY; }
-    unsigned start(unsigned row) const { return static_cast<unsigned>(whole.array->starts.at(row)); }
+    unsigned start(unsigned row) const {
+        return static_cast<unsigned>(whole.array->starts.at(row));
+    }
 
     MDataHandle whole;
     unsigned at = 0;

@@ -1,6 +1,7 @@
 //! Moving weight from some influences to others.
 
 mod draft;
+mod even;
 mod plan;
 
 use rustc_hash::FxHashMap;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::blocks::in_blocks;
 use crate::rig::{inverse, origin};
 use crate::{Edit, InfluenceIndex, PointIndex, Position, Skeleton, Skin, Unknown};
+use even::Even;
 use plan::{Plan, Scratch};
 
 /// A value this close to the sources' total takes all of it, so that rounding leaves no dust.
@@ -83,12 +85,15 @@ impl Amount {
     }
 
     /// The share of the sources' `total` that moves at a point with this soft selection weight.
-    fn fraction(self, total: f64, softness: f64) -> f64 {
+    #[inline]
+    fn fraction(self, total: impl FnOnce() -> f64, softness: f64) -> f64 {
         match self {
             Self::Percent(percent) => percent / 100.0 * softness,
             Self::Value(value) if value * softness == 0.0 => 0.0,
-            Self::Value(value) if value * softness >= total - DUST => 1.0,
-            Self::Value(value) => value * softness / total,
+            Self::Value(value) => {
+                let total = total();
+                if value * softness >= total - DUST { 1.0 } else { value * softness / total }
+            }
         }
     }
 }
@@ -167,6 +172,7 @@ impl Transfer<'_> {
         sources.for_each(|source| is_source[source.get()] = true);
         let visits = halves[0].points.map(|points| merge(points, halves[1].points.unwrap_or(&[])));
         let length = visits.as_ref().map_or(self.skin.weights.len(), Vec::len);
+        let even = Even::of(self);
         let blocks = in_blocks(length, |span| {
             let mut result = Transferred::default();
             let mut scratch = Scratch::default();
@@ -175,7 +181,12 @@ impl Transfer<'_> {
             let mut visit = |visit: Visit| {
                 let before = self.skin.weights.row(visit.0);
                 let has_source = |any, each: &InfluenceIndex| any | is_source[each.get()];
-                if before.influences.iter().fold(false, has_source) {
+                let move_evenly = |even: &Even| {
+                    even.move_row((visit.0, visit.1), before, &is_source, &mut result)
+                };
+                if before.influences.iter().fold(false, has_source)
+                    && !even.as_ref().is_some_and(move_evenly)
+                {
                     plan.move_row(visit, before, &mut scratch, &mut result);
                 }
             };

@@ -65,7 +65,7 @@ impl Plan<'_> {
     #[inline]
     fn take(&self, before: Row, softness: f64, half: usize, in_both: bool, scratch: &mut Scratch) {
         let weights = scratch.sources.iter().map(|source| before.values[source.0]);
-        let total = weights.filter(|&weight| weight > 0.0).sum();
+        let total = || weights.filter(|&weight| weight > 0.0).sum();
         let fraction = self.transfer.amount.fraction(total, softness);
         for &(slot, route) in &scratch.sources {
             let shared =

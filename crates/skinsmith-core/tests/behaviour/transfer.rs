@@ -227,3 +227,41 @@ fn the_thread_count_changes_nothing() {
         one.moved == three.moved && one.edit.rows().eq(three.edit.rows()) && one.edit.len() > 5000
     );
 }
+
+#[test]
+fn the_short_cut_for_even_shares_gives_the_same_bits_as_the_full_rules() {
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut rows: Vec<Pairs> = (0..40).map(|_| random_row(&mut random, 20, 18)).collect();
+        for (row, odd) in rows.iter_mut().zip([0.0, -0.1, f64::NAN, f64::INFINITY]) {
+            row[0].1 = odd;
+        }
+        let character = character(column(20), &rows);
+        let mut joints: Vec<InfluenceIndex> = (0..20).map(InfluenceIndex).collect();
+        random.shuffle(&mut joints);
+        let (sources, targets) = (joints[..4].to_vec(), joints[4..random.usize(5..9)].to_vec());
+        let points: Vec<_> =
+            (0..40).map(|at| (PointIndex(at), f64::from(random.u8(..4)) / 3.0)).collect();
+        let amounts = [Amount::Percent(100.0), Amount::Percent(30.0), Amount::Value(0.2)];
+        let routes = [Route { sources, targets }];
+        let short = Transfer {
+            skin: &character.skins[0],
+            skeleton: &character.skeleton,
+            selected: Half { routes: &routes, points: Some(&points) },
+            mirrored: None,
+            amount: amounts[random.usize(..3)],
+            distribution: Distribution::Even,
+            cap: Some(6),
+            keep_cap: false,
+            ignore_locks: false,
+        };
+        // A second half, even an empty one, takes the full rules.
+        let full = Transfer { mirrored: Some(Half { routes: &[], points: Some(&[]) }), ..short };
+        let [short, full] = [short, full].map(|transfer| transfer.run().unwrap());
+        assert!(!short.edit.is_empty() && short.edit.rows().eq(full.edit.rows()), "seed {seed}");
+        assert_eq!(
+            (short.moved, short.over_cap, short.invalid),
+            (full.moved, full.over_cap, full.invalid)
+        );
+    }
+}
