@@ -1,4 +1,4 @@
-"""The peers of the core benchmark: arrays.py JOB FOLDER [SOURCES TARGETS].
+"""The peers of the core benchmark: arrays.py JOB FOLDER [SHARING SOURCES TARGETS].
 
 Prints the job's best time, and a checksum of its result. numpy is given every advantage: it may
 assume that all rows have one length, and needn't sort or compact what it returns.
@@ -10,6 +10,7 @@ import importlib
 import json
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable, Tuple
 
@@ -24,6 +25,7 @@ job, folder = sys.argv[1], Path(sys.argv[2])
 points = np.fromfile(folder / "points", "<f8").reshape(-1, 3)
 influences = np.fromfile(folder / "influences", "<u2").reshape(len(points), -1)
 values = np.fromfile(folder / "values", "<f8").reshape(influences.shape)
+joint_positions = np.fromfile(folder / "joints", "<f8").reshape(-1, 3)
 
 
 def fastest(work: Callable[[], Any], runs: int = 7) -> tuple[float, Any]:
@@ -53,7 +55,8 @@ def prune_by_threshold() -> Rows:
     return influences, kept
 
 
-def transfer(sources: list[int], targets: list[int]) -> Rows:
+def take_half(sources: list[int]) -> tuple[Array, Array, Array, Array]:
+    """The rows that have a source: their numbers, joints, remaining weights and losses."""
     is_source = np.zeros(influences.max() + 1, bool)
     is_source[sources] = True
     mask = is_source[influences]
@@ -61,14 +64,42 @@ def transfer(sources: list[int], targets: list[int]) -> Rows:
     joints, weights = influences[rows], values[rows]
     taken = weights * mask[rows] * 0.5
     weights -= taken
-    share = taken.sum(axis=1) / len(targets)
+    return rows, joints, weights, taken
+
+
+def transfer(sharing: str, sources: list[int], targets: list[int]) -> Rows:
+    rows, joints, weights, taken = take_half(sources)
+    total = taken.sum(axis=1)
+    presence = [joints == target for target in targets]
+    if sharing == "even":
+        gains = [total / len(targets)] * len(targets)
+    else:
+        if sharing == "proportional":
+            shares = np.array([np.einsum("ij,ij->i", weights, present) for present in presence])
+            shares += ~shares.any(axis=0)
+        else:
+            changed = points[rows]
+            offsets = (changed - joint_positions[target] for target in targets)
+            shares = 1.0 / np.sqrt([np.einsum("ij,ij->i", offset, offset) for offset in offsets])
+        gains = list(shares * (total / shares.sum(axis=0)))
     added = np.empty((len(rows), len(targets)))
-    for column, target in enumerate(targets):
-        present = joints == target
-        weights += present * share[:, None]
-        added[:, column] = np.where(present.any(axis=1), 0.0, share)
+    for column, (present, gain) in enumerate(zip(presence, gains)):
+        weights += present * gain[:, None]
+        added[:, column] = np.where(present.any(axis=1), 0.0, gain)
     new_joints = np.broadcast_to(np.array(targets, joints.dtype), added.shape)
     return np.hstack([joints, new_joints]), np.hstack([weights, added])
+
+
+def transfer_in_pairs(sources: list[int], targets: list[int]) -> Rows:
+    """Each source to its own target. It may assume that a row has one source at most."""
+    _, joints, weights, taken = take_half(sources)
+    target_of = np.zeros(influences.max() + 1, joints.dtype)
+    target_of[sources] = targets
+    target, gain = target_of[joints].max(axis=1)[:, None], taken.sum(axis=1)[:, None]
+    present = joints == target
+    weights += present * gain
+    added = np.where(present.any(axis=1)[:, None], 0.0, gain)
+    return np.hstack([joints, target]), np.hstack([weights, added])
 
 
 def blender_object() -> Any:
@@ -149,8 +180,10 @@ def measure() -> tuple[float, float]:
         timings = [fastest(way) for way in (prune_by_partition, prune_by_threshold)]
         seconds, rows = min(timings, key=lambda timing: timing[0])
     else:
-        sources, targets = ([int(joint) for joint in text.split(",")] for text in sys.argv[3:5])
-        seconds, rows = fastest(lambda: transfer(sources, targets))
+        sources, targets = ([int(joint) for joint in text.split(",")] for text in sys.argv[4:6])
+        sharing = sys.argv[3]
+        way = transfer_in_pairs if sharing == "pairs" else partial(transfer, sharing)
+        seconds, rows = fastest(lambda: way(sources, targets))
     return seconds, checksum(rows)
 
 

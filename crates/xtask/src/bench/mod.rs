@@ -1,6 +1,7 @@
 //! Benchmarks. docs/performance.md has the method and the current figures.
 
 mod arithmetic;
+mod arrays;
 mod files;
 mod fit;
 mod memory;

@@ -2,17 +2,17 @@
 
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use skinsmith_core::fit::fit;
 use skinsmith_core::rig::Rig;
 use skinsmith_core::{Character, Tolerances};
 
 use super::{random_poses, request};
-use crate::bench::arithmetic::save_arrays;
+use crate::bench::arrays::Arrays;
 use crate::bench::files::{build_command, seconds};
 use crate::bench::subdivide::dense_humanoid;
 use crate::bench::synthetic::Shape;
-use crate::bench::{fastest, peers, print_heading, print_ratio};
+use crate::bench::{fastest, print_heading, print_ratio};
 use crate::export::{fbx, gltf};
 use crate::fixtures::maya_ascii::{self, Year};
 
@@ -21,10 +21,8 @@ const POSES: usize = 32;
 const RUNS: usize = 7;
 
 pub fn run() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    save_arrays(&Shape::tube(10 * ROWS).figure().character.skins[0], folder.path())?;
-    let blender = peers::run_python("arrays.py", ["blender-prune".as_ref(), folder.path()])?;
-    let blender = blender["seconds"].as_f64().context("The peer gave no time.")?;
+    let arrays = Arrays::save(&Shape::tube(10 * ROWS).figure().character)?;
+    let blender = arrays.time("blender-prune", &[], None)?;
     print_heading(&format!("Fitting 100,000 rows to {POSES} poses, at a cap of 4"));
     for weights_per_row in [8, 20, 30] {
         let mut character = Shape { weights_per_row, ..Shape::tube(ROWS) }.figure().character;
@@ -35,7 +33,7 @@ pub fn run() -> Result<()> {
         print_ratio(&format!("{weights_per_row} weights a row"), ours, peer, blender);
     }
 
-    let skinsmith = build_command()?;
+    let (skinsmith, folder) = (build_command()?, tempfile::tempdir()?);
     let figure = dense_humanoid(ROWS);
     let (character, clip) = (&figure.character, figure.clip());
     let tube = Shape::tube(10 * ROWS).figure();
