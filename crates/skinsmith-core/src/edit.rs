@@ -7,6 +7,7 @@ use crate::{Entry, JointIndex, Label, PointIndex, Row, Weights};
 #[derive(Clone, Debug, Default)]
 pub struct Edit {
     // Parallel workers each fill a block, and joining them copies nothing. Nor does growing.
+    // No block is empty.
     blocks: Vec<Block>,
 }
 
@@ -23,10 +24,8 @@ impl Block {
 }
 
 impl Edit {
-    pub fn with_capacity(rows: usize, entries: usize) -> Self {
-        let block =
-            Block { points: Vec::with_capacity(rows), rows: Weights::with_capacity(rows, entries) };
-        Self { blocks: vec![block] }
+    pub(crate) fn of_rows(points: Vec<PointIndex>, rows: Weights) -> Self {
+        Self { blocks: Vec::from_iter((!points.is_empty()).then_some(Block { points, rows })) }
     }
 
     /// Adds a row, in any order. Points must be pushed in ascending order.
@@ -43,8 +42,7 @@ impl Edit {
 
     /// Adds an edit whose points all come after this one's.
     pub fn append(&mut self, later: Edit) {
-        self.blocks.pop_if(|block| block.points.is_empty());
-        self.blocks.extend(later.blocks.into_iter().filter(|block| !block.points.is_empty()));
+        self.blocks.extend(later.blocks);
     }
 
     /// The number of changed rows.

@@ -5,7 +5,8 @@ use serde::Serialize;
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident($width:ty)) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, bytemuck::NoUninit)]
+        #[repr(transparent)]
         pub struct $name(pub $width);
 
         impl $name {

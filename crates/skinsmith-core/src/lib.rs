@@ -13,6 +13,7 @@ pub mod components;
 pub mod damage;
 mod disjoint;
 mod edit;
+mod edit_writer;
 pub mod falloff;
 pub mod fit;
 pub mod fix;

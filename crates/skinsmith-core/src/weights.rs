@@ -81,6 +81,16 @@ impl Weights {
         }
     }
 
+    pub(crate) fn from_parts(
+        offsets: Vec<u32>,
+        influences: Vec<InfluenceIndex>,
+        values: Vec<f64>,
+    ) -> Self {
+        let weights = Self { offsets, influences, values };
+        debug_assert!(weights.rows().all(|row| row.influences.is_sorted_by(|a, b| a < b)));
+        weights
+    }
+
     /// Builds rows from plain (influence, weight) pairs.
     pub fn from_rows<R: AsRef<[(u16, f64)]>>(rows: impl IntoIterator<Item = R>) -> Self {
         let mut weights = Self::default();

@@ -7,10 +7,11 @@ mod ties;
 pub use ties::TIE;
 
 use crate::blocks::in_blocks;
+use crate::edit_writer::EditWriter;
 use crate::rig::Rig;
 use crate::{Edit, Entry, InfluenceIndex, PointIndex, Row, Skin, Tolerances};
 use boundary::{Boundary, boundary};
-use clear_cut::{Winners, winners};
+use clear_cut::prune_while_clear;
 use ties::TieBreaker;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -117,22 +118,21 @@ impl<'a> Prune<'a> {
         let weights = &self.skin.weights;
         let typical_row = weights.entry_count().div_ceil(weights.len().max(1)).min(pruner.cap);
         let blocks = in_blocks(self.points.map_or(weights.len(), <[_]>::len), |span| {
-            let edit = Edit::with_capacity(span.len(), span.len() * typical_row);
-            let mut result = Pruned { edit, ..Pruned::default() };
-            let mut scratch = Scratch::default();
-            for index in span {
-                let point = self.points.map_or(PointIndex::new(index), |points| points[index]);
-                let is_done = match pruner.cap {
-                    _ if pruner.any_locked => false,
-                    4 => pruner.prune_clear_cut::<4>(point, &mut result),
-                    8 => pruner.prune_clear_cut::<8>(point, &mut result),
-                    _ => false,
+            let mut writer = EditWriter::with_capacity(span.len(), span.len() * typical_row);
+            let (mut result, mut scratch) = (Pruned::default(), Scratch::default());
+            let point = |index| self.points.map_or(PointIndex::new(index), |points| points[index]);
+            let mut points = span.map(point);
+            loop {
+                let next = match pruner.cap {
+                    _ if pruner.any_locked => points.next(),
+                    4 => prune_while_clear::<4>(self, &mut points, &mut writer, &mut result),
+                    8 => prune_while_clear::<8>(self, &mut points, &mut writer, &mut result),
+                    _ => points.next(),
                 };
-                if !is_done {
-                    pruner.prune_point(point, &mut scratch, &mut result);
-                }
+                let Some(point) = next else { break };
+                pruner.prune_point(point, &mut scratch, &mut writer, &mut result);
             }
-            result
+            Pruned { edit: writer.finish(), ..result }
         });
         Ok(blocks.into_iter().fold(Pruned::default(), Pruned::append))
     }
@@ -197,30 +197,13 @@ impl RowPruner<'_> {
         self.request.skin.weight_dust(self.request.tolerances)
     }
 
-    /// Gives exactly what [`Self::prune_point`] would, or does nothing and returns false.
-    #[inline(always)]
-    fn prune_clear_cut<const CAP: usize>(&self, point: PointIndex, result: &mut Pruned) -> bool {
-        let row = self.request.skin.weights.row(point);
-        let Some(Winners { influences, values, sum }) = winners::<CAP>(row) else { return false };
-        if self.request.min_weight > 0.0
-            && values.iter().any(|&value| value < self.request.min_weight * sum.max(1.0))
-        {
-            return false;
-        }
-        let kept_sum: f64 = values.iter().sum();
-        result.edit.push_sorted(
-            point,
-            Row { influences: &influences, values: &values.map(|value| value / kept_sum) },
-        );
-        result.note_loss((sum - kept_sum) / sum, point);
-        result.were_over_cap += 1;
-        result.most_before = result.most_before.max(row.values.len());
-        result.most_after = result.most_after.max(CAP);
-        true
-    }
-
-    #[inline(never)]
-    fn prune_point(&self, point: PointIndex, scratch: &mut Scratch, result: &mut Pruned) {
+    fn prune_point(
+        &self,
+        point: PointIndex,
+        scratch: &mut Scratch,
+        writer: &mut EditWriter,
+        result: &mut Pruned,
+    ) {
         let Prune { skin, min_weight, tolerances, .. } = self.request;
         let row = skin.weights.row(point);
         let (count, sum) = (row.influence_count(), row.sum());
@@ -240,7 +223,7 @@ impl RowPruner<'_> {
                 Some(lost) if scratch.length < count || must_change() => {
                     count_after = scratch.length;
                     result.note_loss(lost, point);
-                    result.edit.push_sorted(point, scratch.row());
+                    writer.push(point, scratch.row());
                 }
                 Some(_) => {}
                 None => result.blocked += 1,

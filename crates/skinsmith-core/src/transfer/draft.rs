@@ -1,66 +1,138 @@
-//! A row that is being changed.
+//! A transfer's arithmetic on one row.
 
-use crate::{InfluenceIndex, Row};
+use super::Distribution;
+use super::layout::{Layouts, Leg, Place};
+use super::plan::Plan;
+use crate::{InfluenceIndex, PointIndex, Row};
 
-/// Its vectors only grow, and hold it in their first `length` places.
-#[derive(Default)]
-pub(super) struct Draft {
-    influences: Vec<InfluenceIndex>,
-    values: Vec<f64>,
-    length: usize,
+/// A target this close to a point, in centimetres, is at the point.
+const COINCIDENT: f64 = 1e-9;
+
+/// A row that is being changed.
+pub(super) struct Draft<'a> {
+    pub plan: &'a Plan<'a>,
+    pub layouts: &'a Layouts<'a>,
+    pub point: PointIndex,
+    pub before: Row<'a>,
+    /// By slot.
+    pub weights: &'a mut [f64],
+    /// Of the targets that are being given to, by slot.
+    pub shares: &'a mut [f64],
 }
 
-impl Draft {
-    /// Starts from `row`, with room for `most_added` more influences.
-    #[inline]
-    pub(super) fn reset(&mut self, row: Row, most_added: usize) {
-        self.length = row.values.len();
-        if self.values.len() < self.length + most_added {
-            self.influences.resize(self.length + most_added, InfluenceIndex(0));
-            self.values.resize(self.length + most_added, 0.0);
+impl Draft<'_> {
+    /// Takes from the sources of one of the row's `legs`, and returns how much.
+    #[inline(always)]
+    pub(super) fn take(&mut self, leg: &Leg, legs: &[Leg], softness: f64) -> f64 {
+        let total = || {
+            let half = legs.iter().filter(|each| each.half == leg.half);
+            let sources = half.flat_map(|each| self.layouts.sources(each));
+            sources.map(|source| self.before.values[usize::from(source.slot)].max(0.0)).sum()
+        };
+        let (fraction, mut taken) = (self.plan.transfer.amount.fraction(total, softness), 0.0);
+        for source in self.layouts.sources(leg) {
+            let (slot, fraction) = (
+                usize::from(source.slot),
+                if source.is_shared { fraction / 2.0 } else { fraction },
+            );
+            let amount = self.before.values[slot] * fraction;
+            if amount > 0.0 {
+                self.weights[slot] -= amount;
+                taken += amount;
+            }
         }
-        self.influences[..self.length].copy_from_slice(row.influences);
-        self.values[..self.length].copy_from_slice(row.values);
+        taken
     }
 
-    #[inline]
-    pub(super) fn row(&self) -> Row<'_> {
-        Row { influences: &self.influences[..self.length], values: &self.values[..self.length] }
+    /// Shares `amount` among the targets, or those that fit. False if none does.
+    #[inline(always)]
+    pub(super) fn give<'t>(
+        &mut self,
+        amount: f64,
+        mut targets: &'t [Place],
+        fitting: &'t mut Vec<Place>,
+    ) -> bool {
+        let mut total = self.weigh(targets);
+        if self.plan.kept_cap < self.weights.len() {
+            self.choose_fitting(targets, fitting);
+            targets = fitting;
+            total = self.weigh(targets);
+        }
+        for target in targets {
+            self.weights[target.slot()] += amount * (self.shares[target.slot()] / total);
+        }
+        !targets.is_empty()
     }
 
-    #[inline]
-    pub(super) fn subtract(&mut self, slot: usize, loss: f64) {
-        self.values[slot] -= loss;
+    /// Writes the weights that are not 0, and leaves the draft's all 0. Returns their count and sum.
+    #[inline(always)]
+    pub(super) fn finish(
+        self,
+        places: &[Place],
+        (influences, values): (&mut [InfluenceIndex], &mut [f64]),
+    ) -> (usize, f64) {
+        let (mut length, mut sum) = (0, 0.0);
+        for place in places {
+            let weight = std::mem::take(&mut self.weights[place.slot()]);
+            // Writing every entry and stepping over the kept ones avoids unpredictable branches.
+            (influences[length], values[length]) = (place.influence, weight);
+            length += usize::from(weight != 0.0);
+            sum += weight;
+        }
+        (length, sum)
     }
 
-    #[inline]
-    pub(super) fn add(&mut self, influence: InfluenceIndex, gain: f64) {
-        let (influences, values) =
-            (&mut self.influences[..=self.length], &mut self.values[..=self.length]);
-        let mut slot = self.length;
-        while slot > 0 && influences[slot - 1] > influence {
-            slot -= 1;
-        }
-        if slot > 0 && influences[slot - 1] == influence {
-            values[slot - 1] += gain;
-            return;
-        }
-        let mut carried = (influence, gain);
-        for (influence, value) in influences[slot..].iter_mut().zip(&mut values[slot..]) {
-            carried =
-                (std::mem::replace(influence, carried.0), std::mem::replace(value, carried.1));
-        }
-        self.length += 1;
+    /// The targets that the row has, and as many others as there is room for, largest share first.
+    #[inline(always)]
+    fn choose_fitting(&self, targets: &[Place], fitting: &mut Vec<Place>) {
+        let held = self.weights.iter().filter(|&&weight| weight > 0.0).count();
+        let mut room = self.plan.kept_cap.saturating_sub(held);
+        fitting.clear();
+        fitting.extend_from_slice(targets);
+        fitting.sort_by(|a, b| self.shares[b.slot()].total_cmp(&self.shares[a.slot()]));
+        fitting.retain(|target| {
+            self.weights[target.slot()] > 0.0
+                || room.checked_sub(1).map(|left| room = left).is_some()
+        });
     }
 
-    #[inline]
-    pub(super) fn drop_zeros(&mut self) {
-        let mut kept = 0;
-        for slot in 0..self.length {
-            let (influence, value) = (self.influences[slot], self.values[slot]);
-            (self.influences[kept], self.values[kept]) = (influence, value);
-            kept += usize::from(value != 0.0);
+    /// Sets each target's share, and returns their total.
+    #[inline(always)]
+    fn weigh(&mut self, targets: &[Place]) -> f64 {
+        let (plan, point, before) = (self.plan, self.point, self.before);
+        match (plan.transfer.distribution, &plan.transfer.skin.points) {
+            (Distribution::Proportional, _) => {
+                let held =
+                    |target: Place| before.values.get(target.slot()).unwrap_or(&0.0).max(0.0);
+                let total = self.set_shares(targets, held);
+                if total != 0.0 {
+                    return total;
+                }
+            }
+            (Distribution::Distance, Ok(points)) if targets.len() > 1 => {
+                let distance = |target: Place| {
+                    (plan.joint_positions[target.influence.get()] - points[point.get()]).norm()
+                };
+                let coincides = |target: Place| distance(target) <= COINCIDENT;
+                let total = self.set_shares(targets, |target| 1.0 / distance(target));
+                // A smaller total rules that out without measuring again.
+                if total >= 1.0 / COINCIDENT && targets.iter().copied().any(coincides) {
+                    return self.set_shares(targets, |target| coincides(target).into());
+                }
+                return total;
+            }
+            _ => {}
         }
-        self.length = kept;
+        self.set_shares(targets, |_| 1.0)
+    }
+
+    #[inline(always)]
+    fn set_shares(&mut self, targets: &[Place], share: impl Fn(Place) -> f64) -> f64 {
+        let mut total = 0.0;
+        for &target in targets {
+            self.shares[target.slot()] = share(target);
+            total += self.shares[target.slot()];
+        }
+        total
     }
 }

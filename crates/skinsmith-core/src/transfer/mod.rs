@@ -1,17 +1,17 @@
 //! Moving weight from some influences to others.
 
 mod draft;
-mod even;
+mod layout;
+mod mover;
 mod plan;
+mod visits;
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::in_blocks;
-use crate::rig::{inverse, origin};
-use crate::{Edit, InfluenceIndex, PointIndex, Position, Skeleton, Skin, Unknown};
-use even::Even;
-use plan::{Plan, Scratch};
+use crate::{Edit, InfluenceIndex, PointIndex, Skeleton, Skin, Unknown};
+use mover::move_rows;
+use plan::Plan;
 
 /// A value this close to the sources' total takes all of it, so that rounding leaves no dust.
 const DUST: f64 = 1e-12;
@@ -147,55 +147,10 @@ pub struct Transferred {
     pub invalid: usize,
 }
 
-/// A point to visit, with its soft selection weight and the halves that it is in.
-type Visit = (PointIndex, f64, [bool; 2]);
-
 impl Transfer<'_> {
     pub fn run(&self) -> Result<Transferred, TransferError> {
-        self.amount.check()?;
-        let halves =
-            [self.selected, self.mirrored.unwrap_or(Half { routes: &[], points: Some(&[]) })];
-        let plan = Plan {
-            transfer: self,
-            routes: halves.map(|half| half.routes),
-            route_of: [self.routes_by_source(halves[0])?, self.routes_by_source(halves[1])?],
-            joint_positions: self.joint_positions(&halves)?,
-            target_count: halves
-                .iter()
-                .flat_map(|half| half.routes)
-                .map(|route| route.targets.len())
-                .sum(),
-        };
-        // Indexing by a 16-bit number needs no bounds check.
-        let mut is_source = Box::new([false; 1 << 16]);
-        let sources = halves.iter().flat_map(|half| half.routes).flat_map(|route| &route.sources);
-        sources.for_each(|source| is_source[source.get()] = true);
-        let visits = halves[0].points.map(|points| merge(points, halves[1].points.unwrap_or(&[])));
-        let length = visits.as_ref().map_or(self.skin.weights.len(), Vec::len);
-        let even = Even::of(self);
-        let blocks = in_blocks(length, |span| {
-            let mut result = Transferred::default();
-            let mut scratch = Scratch::default();
-            let entries = self.skin.weights.entry_count() / self.skin.weights.len().max(1) + 2;
-            result.edit = Edit::with_capacity(span.len(), span.len() * entries);
-            let mut visit = |visit: Visit| {
-                let before = self.skin.weights.row(visit.0);
-                let has_source = |any, each: &InfluenceIndex| any | is_source[each.get()];
-                let move_evenly = |even: &Even| {
-                    even.move_row((visit.0, visit.1), before, &is_source, &mut result)
-                };
-                if before.influences.iter().fold(false, has_source)
-                    && !even.as_ref().is_some_and(move_evenly)
-                {
-                    plan.move_row(visit, before, &mut scratch, &mut result);
-                }
-            };
-            match &visits {
-                Some(visits) => visits[span].iter().copied().for_each(visit),
-                None => span.for_each(|point| visit((PointIndex::new(point), 1.0, [true, false]))),
-            }
-            result
-        });
+        let plan = Plan::new(self)?;
+        let blocks = in_blocks(self.skin.weights.len(), |span| move_rows(&plan, span));
         Ok(blocks.into_iter().fold(Transferred::default(), |mut all, block| {
             all.edit.append(block.edit);
             all.moved += block.moved;
@@ -205,74 +160,6 @@ impl Transfer<'_> {
             all
         }))
     }
-
-    fn name(&self, influence: InfluenceIndex) -> String {
-        self.skeleton[self.skin.joint(influence)].name.clone()
-    }
-
-    /// For each influence, the route that it is a source of.
-    fn routes_by_source(&self, half: Half) -> Result<Vec<Option<u16>>, TransferError> {
-        let mut route_of = vec![None; self.skin.influences.len()];
-        for (index, route) in half.routes.iter().enumerate() {
-            route.sources.iter().for_each(|source| route_of[source.get()] = Some(index as u16));
-        }
-        for route in half.routes {
-            if let Some(&both) =
-                route.targets.iter().find(|target| route_of[target.get()].is_some())
-            {
-                return Err(TransferError::SourceIsTarget(self.name(both)));
-            }
-            let is_locked = |each: &&InfluenceIndex| self.skin.influences[each.get()].locked;
-            let locked = route.sources.iter().chain(&route.targets).find(is_locked);
-            if let Some(&locked) = locked.filter(|_| !self.ignore_locks) {
-                return Err(TransferError::Locked(self.name(locked)));
-            }
-        }
-        Ok(route_of)
-    }
-
-    /// Where each target that competes by distance was bound.
-    fn joint_positions(
-        &self,
-        halves: &[Half],
-    ) -> Result<FxHashMap<InfluenceIndex, Position>, TransferError> {
-        let mut positions = FxHashMap::default();
-        let by_distance =
-            |route: &&Route| self.distribution == Distribution::Distance && route.targets.len() > 1;
-        for route in halves.iter().flat_map(|half| half.routes).filter(by_distance) {
-            if let Err(reason) = &self.skin.points {
-                let name = format!("the points of {}", self.skin.shape);
-                return Err(TransferError::NoDistances { name, reason: reason.clone() });
-            }
-            for &target in &route.targets {
-                let bind =
-                    self.skin.influences[target.get()].inverse_bind.clone().and_then(|matrix| {
-                        inverse(&matrix)
-                            .ok_or_else(|| Unknown::because("its bind matrix is singular"))
-                    });
-                let unknown =
-                    |reason| TransferError::NoDistances { name: self.name(target), reason };
-                positions.insert(target, origin(&bind.map_err(unknown)?));
-            }
-        }
-        Ok(positions)
-    }
-}
-
-fn merge(selected: &[(PointIndex, f64)], mirrored: &[(PointIndex, f64)]) -> Vec<Visit> {
-    let mut visits: Vec<Visit> = Vec::with_capacity(selected.len() + mirrored.len());
-    visits.extend(selected.iter().map(|&(point, softness)| (point, softness, [true, false])));
-    visits.extend(mirrored.iter().map(|&(point, softness)| (point, softness, [false, true])));
-    visits.sort_by_key(|visit| visit.0);
-    visits.dedup_by(|later, kept| {
-        let same = later.0 == kept.0;
-        if same {
-            *kept =
-                (kept.0, kept.1.max(later.1), [kept.2[0] || later.2[0], kept.2[1] || later.2[1]]);
-        }
-        same
-    });
-    visits
 }
 
 /// A route from each source to its nearest ancestor that is an influence, is no source, and is

@@ -231,8 +231,8 @@ fn the_short_cut_for_common_rows_gives_the_same_bits_as_the_full_rules() {
         let mut random = fastrand::Rng::with_seed(seed);
         let rough_row = |_| {
             let (row, noise) =
-                (random_row(&mut random, 13, 13), [0.0, 1e-6, 4e-6, 0.1][random.usize(..4)]);
-            let scale = [1.0, 1.0, 0.3, 50.0][random.usize(..4)];
+                (random_row(&mut random, 13, 13), [0.0, 1e-6, 4e-6, 2e-4, 0.1][random.usize(..5)]);
+            let scale = [1.0, 1.0, 0.3, 1.9, 50.0][random.usize(..5)];
             row.into_iter()
                 .map(|(column, weight)| (column, (weight + (random.f64() - 0.5) * noise) * scale))
                 .collect()

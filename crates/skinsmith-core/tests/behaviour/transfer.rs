@@ -228,40 +228,116 @@ fn the_thread_count_changes_nothing() {
     );
 }
 
-#[test]
-fn the_short_cut_for_even_shares_gives_the_same_bits_as_the_full_rules() {
-    for seed in 0..200 {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut rows: Vec<Pairs> = (0..40).map(|_| random_row(&mut random, 20, 18)).collect();
-        for (row, odd) in rows.iter_mut().zip([0.0, -0.1, f64::NAN, f64::INFINITY]) {
-            row[0].1 = odd;
+/// The rules on a dense row, for routes whose sources are in no other route.
+fn by_the_rules(
+    before: &[f64],
+    routes: &[Route],
+    fraction: f64,
+    share: impl Fn(usize) -> f64,
+) -> Vec<f64> {
+    let mut after = before.to_vec();
+    for Route { sources, targets } in routes {
+        let taken: f64 = sources.iter().map(|source| before[source.get()] * fraction).sum();
+        let total: f64 = targets.iter().map(|target| share(target.get())).sum();
+        sources.iter().for_each(|source| after[source.get()] *= 1.0 - fraction);
+        for target in targets {
+            let part =
+                if total > 0.0 { share(target.get()) / total } else { 1.0 / targets.len() as f64 };
+            after[target.get()] += taken * part;
         }
-        let character = character(column(20), &rows);
-        let mut joints: Vec<InfluenceIndex> = (0..20).map(InfluenceIndex).collect();
-        random.shuffle(&mut joints);
-        let (sources, targets) = (joints[..4].to_vec(), joints[4..random.usize(5..9)].to_vec());
-        let points: Vec<_> =
-            (0..40).map(|at| (PointIndex(at), f64::from(random.u8(..4)) / 3.0)).collect();
-        let amounts = [Amount::Percent(100.0), Amount::Percent(30.0), Amount::Value(0.2)];
-        let routes = [Route { sources, targets }];
-        let short = Transfer {
-            skin: &character.skins[0],
-            skeleton: &character.skeleton,
-            selected: Half { routes: &routes, points: Some(&points) },
-            mirrored: None,
-            amount: amounts[random.usize(..3)],
-            distribution: Distribution::Even,
-            cap: Some(6),
-            keep_cap: false,
-            ignore_locks: false,
+    }
+    after
+}
+
+/// Runs of rows with the same influences, and more different runs than a transfer remembers.
+fn runs_of_rows(random: &mut fastrand::Rng) -> Character {
+    let mut rows: Vec<Pairs> = Vec::new();
+    while rows.len() < 4000 {
+        let row = random_row(random, 24, 20);
+        for _ in 0..random.usize(1..4) {
+            rows.push(
+                row.iter().map(|&(column, weight)| (column, weight * random.f64())).collect(),
+            );
+        }
+    }
+    let mut character = character(column(24), &rows);
+    let points = Vec::from_iter(rows.iter().map(|_| [1.0, random.f64() * 24.0, 0.0]));
+    place(&mut character.skins[0], &points, &[]);
+    character
+}
+
+fn random_routes(random: &mut fastrand::Rng) -> Vec<Route> {
+    let mut columns: Vec<u16> = (0..24).collect();
+    random.shuffle(&mut columns);
+    let (sources, targets) = columns[..12].split_at_mut(6);
+    let to_some = |sources: &[u16]| {
+        random.shuffle(targets);
+        route(sources, &targets[..random.usize(1..5)])
+    };
+    sources.chunks(2).flat_map(to_some).collect()
+}
+
+#[test]
+fn several_routes_in_either_half_follow_the_rules() {
+    for (seed, distribution) in [(1, Even), (2, Proportional), (3, Distance)] {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let character = runs_of_rows(&mut random);
+        let (skin, routes) = (&character.skins[0], [(); 2].map(|()| random_routes(&mut random)));
+        let mut points = [Vec::new(), Vec::new()];
+        for point in 0..4000 {
+            points[random.usize(..2)].push((PointIndex(point), f64::from(random.u8(..4)) / 3.0));
+        }
+        let [selected, mirrored] =
+            [0, 1].map(|half| Half { routes: &routes[half], points: Some(&points[half]) });
+        let transfer = Transfer {
+            selected,
+            mirrored: Some(mirrored),
+            distribution,
+            ..request(&character, &[])
         };
-        // A second half, even an empty one, takes the full rules.
-        let full = Transfer { mirrored: Some(Half { routes: &[], points: Some(&[]) }), ..short };
-        let [short, full] = [short, full].map(|transfer| transfer.run().unwrap());
-        assert!(!short.edit.is_empty() && short.edit.rows().eq(full.edit.rows()), "seed {seed}");
-        assert_eq!(
-            (short.moved, short.over_cap, short.invalid),
-            (full.moved, full.over_cap, full.invalid)
-        );
+        let after = edited(skin, &transfer.run().unwrap().edit);
+        for (routes, points) in routes.iter().zip(&points) {
+            for &(point, softness) in points {
+                let before = values(skin, point.get());
+                let share = |target: usize| match distribution {
+                    Even => 1.0,
+                    Proportional => before[target],
+                    Distance => {
+                        1.0 / (skin.points.as_ref().unwrap()[point.get()].y - target as f64)
+                            .hypot(1.0)
+                    }
+                };
+                let expected = by_the_rules(&before, routes, softness, share);
+                assert_close(&values(&after, point.get()), &expected, 1e-15);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_row_ends_the_same_alone_as_among_others() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let (mut character, routes) = (runs_of_rows(&mut random), random_routes(&mut random));
+    let mut spoil = |(influence, weight): Entry| {
+        (
+            influence.0,
+            *[0.0, -0.1, f64::NAN, f64::INFINITY].get(random.usize(..100)).unwrap_or(&weight),
+        )
+    };
+    let rows =
+        character.skins[0].weights.rows().map(|row| Vec::from_iter(row.entries().map(&mut spoil)));
+    character.skins[0].weights = Weights::from_rows(rows).into();
+    let all = Transfer {
+        amount: Value(0.1),
+        cap: Some(8),
+        keep_cap: true,
+        ..request(&character, &routes)
+    };
+    let together = all.run().unwrap();
+    assert!(together.edit.len() > 500 && together.no_room > 100 && together.invalid > 100);
+    for point in (0..4000).step_by(3).map(PointIndex) {
+        let selected = Half { routes: &routes, points: Some(&[(point, 1.0)]) };
+        let alone = Transfer { selected, ..all }.run().unwrap();
+        assert_eq!(alone.edit.row(point), together.edit.row(point));
     }
 }
