@@ -21,6 +21,8 @@ const FIRST_WIDE_VERSION: usize = 7500;
 const MAX_NESTING: usize = 64;
 /// Shorter arrays are stored as they are.
 const MIN_COMPRESSED_BYTES: usize = 256;
+/// How much of an array shows whether it will shrink.
+const TRIAL_BYTES: usize = 2048;
 /// A cluster's last property.
 const CLUSTER_CLASS: &[u8] = b"Cluster";
 
@@ -133,12 +135,8 @@ impl<'a> File<'a> {
         let count = values.len();
         let mut data = Vec::with_capacity(count * width);
         values.for_each(|value| self.put(value, width, &mut data));
-        let compressed = data.len() >= MIN_COMPRESSED_BYTES;
-        if compressed {
-            let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-            encoder.write_all(&data)?;
-            data = encoder.finish()?;
-        }
+        let deflated = deflate(&data)?;
+        let (compressed, data) = (deflated.is_some(), deflated.unwrap_or(data));
         let mut property = vec![kind];
         for number in [count, usize::from(compressed), data.len()] {
             self.put(number as u64, 4, &mut property);
@@ -146,6 +144,23 @@ impl<'a> File<'a> {
         property.extend(data);
         Ok(property)
     }
+}
+
+/// `None` if it isn't worth it. Renormalised weights use all their bits, and deflating them would
+/// be a third of an edit's time and only make them longer.
+fn deflate(data: &[u8]) -> std::io::Result<Option<Vec<u8>>> {
+    if data.len() < MIN_COMPRESSED_BYTES {
+        return Ok(None);
+    }
+    let (trial, rest) = data.split_at(data.len().min(TRIAL_BYTES));
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(trial)?;
+    encoder.flush()?;
+    if encoder.get_ref().len() >= trial.len() {
+        return Ok(None);
+    }
+    encoder.write_all(rest)?;
+    encoder.finish().map(Some)
 }
 
 struct Copier<'a> {
@@ -234,4 +249,23 @@ impl Copier<'_> {
 
 fn are_zeros(bytes: &[u8]) -> bool {
     bytes.iter().all(|&byte| byte == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn only_weights_that_shrink_are_deflated() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let blended = Vec::from_iter((0..1000).flat_map(|_| random.f64().to_le_bytes()));
+        assert_eq!(deflate(&blended).unwrap(), None);
+
+        let painted = Vec::from_iter((0..1000).flat_map(|at| [1.0_f64, 0.2][at % 2].to_le_bytes()));
+        let (deflated, mut inflated) = (deflate(&painted).unwrap().unwrap(), Vec::new());
+        flate2::read::ZlibDecoder::new(&deflated[..]).read_to_end(&mut inflated).unwrap();
+        assert!(deflated.len() < painted.len() / 10 && inflated == painted);
+    }
 }
