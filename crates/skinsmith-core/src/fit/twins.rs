@@ -66,14 +66,16 @@ fn first_twin(
     let (skin, tolerances) = (&skins[skin as usize], skins[skin as usize].request.tolerances);
     tree.gather(&item.position, tolerances.overlap.max(tolerances.symmetry), MOST_COINCIDENT, near);
     near.retain(|&job| job < item.id);
+    if near.is_empty() {
+        return None;
+    }
     near.sort_unstable();
+    let (here, slots) = (skin.position(point), skin.split(point, own).slots);
     near.iter().find_map(|&job| {
         let (other_skin, other_point) = jobs[job as usize];
-        let (here, there) =
-            (skin.position(point), skins[other_skin as usize].position(other_point));
-        if skin.split(point, own).slots
-            != skins[other_skin as usize].split(other_point, other).slots
-        {
+        let other_skin = &skins[other_skin as usize];
+        let there = other_skin.position(other_point);
+        if other_skin.split(other_point, other).slots != slots {
             return None;
         }
         let alike = |image: &dyn Fn(JointIndex) -> Option<JointIndex>| {
