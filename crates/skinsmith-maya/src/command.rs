@@ -14,12 +14,12 @@ pub struct Command {
     pub name: &'static str,
     pub(crate) about: &'static str,
     pub(crate) flag_groups: &'static [&'static [Flag]],
-    pub(crate) action: fn(&mut Scene<'_>, &Given) -> Result<Answer>,
+    pub(crate) action: fn(&Command, &mut Scene<'_>, &Given) -> Result<Answer>,
 }
 
 pub(crate) struct Answer {
     json: String,
-    /// For the script editor, and for a window to show.
+    /// For the script editor.
     summary: String,
 }
 
@@ -28,9 +28,17 @@ impl Answer {
         Ok(Self { json: serde_json::to_string(outcome)?, summary: String::new() })
     }
 
-    /// `outcome` must be a struct.
-    pub fn printed(outcome: &(impl Serialize + Display)) -> Result<Self> {
-        Ok(Self { summary: outcome.to_string(), ..Self::silent(outcome)? })
+    /// The JSON has the summary too, for a window to show.
+    pub fn printed(command: &Command, outcome: &(impl Serialize + Display)) -> Result<Self> {
+        #[derive(Serialize)]
+        struct Summarised<'a, T> {
+            #[serde(flatten)]
+            outcome: &'a T,
+            summary: &'a str,
+        }
+        let summary = command.in_maya_terms(&outcome.to_string());
+        let json = serde_json::to_string(&Summarised { outcome, summary: &summary })?;
+        Ok(Self { json, summary })
     }
 }
 
@@ -48,30 +56,23 @@ impl Command {
             return Ok((help, None));
         }
         let mut scene = Scene::new(api, given)?;
-        let answer = catch_panic(|| (self.action)(&mut scene, given));
+        let answer = catch_panic(|| (self.action)(self, &mut scene, given));
         // From here on the scene may have changed, so a failure to print must not end the command.
         api.end_progress().ok();
         let warnings = scene.warnings();
         let mut undo = scene.into_undo();
-        let Answer { mut json, summary } = match answer {
+        let Answer { json, summary } = match answer {
             Ok(answer) => answer,
             Err(error) => {
                 undo.iter_mut().try_for_each(|undo| undo.reverse(api))?;
                 return Err(self.in_maya_terms(&error.to_string()).into());
             }
         };
-        let summary = self.in_maya_terms(&summary);
         for line in summary.lines() {
             api.show(line, false).ok();
         }
         for warning in warnings.iter().filter(|_| !summary.is_empty()) {
             api.show(warning, true).ok();
-        }
-        if !summary.is_empty() {
-            // A report may list millions of points, which as a tree of values would take far
-            // more memory than its text.
-            let field = format!(r#","summary":{}"#, serde_json::Value::from(summary));
-            json.insert_str(json.len() - 1, &field);
         }
         Ok((json, undo))
     }

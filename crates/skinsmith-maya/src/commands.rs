@@ -111,7 +111,7 @@ const TRANSFER: &[Flag] = &[
     Flag::new("kc", "keepCap", &[], "Give weight only to targets that fit under the cap."),
 ];
 
-fn transfer(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn transfer(command: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let distribution = given.text("distribution").map(|text| text.parse()).transpose()?;
     let options = TransferOptions {
         scope: scope(given),
@@ -126,7 +126,7 @@ fn transfer(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
         keep_cap: given.has("keepCap"),
         max_influences: given.count("maxInfluences")?,
     };
-    Answer::printed(&commands::transfer(scene, &options)?)
+    Answer::printed(command, &commands::transfer(scene, &options)?)
 }
 
 const PRUNE: &[Flag] = &[
@@ -140,7 +140,7 @@ const PRUNE: &[Flag] = &[
     ),
 ];
 
-fn prune(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn prune(command: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let range = given.uses("frameRange").next();
     let frames = range.map(|used| FrameRange { start: used.numbers[0], end: used.numbers[1] });
     let options = PruneOptions {
@@ -152,7 +152,7 @@ fn prune(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
         poses: frames.map_or(PoseSource::Own, PoseSource::Frames),
         skip_damage: false,
     };
-    Answer::printed(&commands::prune(scene, &options)?)
+    Answer::printed(command, &commands::prune(scene, &options)?)
 }
 
 const CHECKS: &[Flag] = &[
@@ -163,7 +163,7 @@ const CHECKS: &[Flag] = &[
 const VALIDATE: &[Flag] =
     &[Flag::new("cat", "catalogue", &[], "List the checks, tolerances and profiles instead.")];
 
-fn validate(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn validate(_: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     if given.has("catalogue") {
         return Answer::silent(&commands::catalogue());
     }
@@ -184,7 +184,7 @@ fn side(given: &Given) -> Result<FromSide> {
 const MIRROR: &[Flag] =
     &[Flag::new("ku", "keepUnpaired", &[], "Let a joint with no mirror keep its weight.")];
 
-fn mirror(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn mirror(command: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let options = MirrorOptions {
         scope: scope(given),
         edit: edit(given),
@@ -192,20 +192,20 @@ fn mirror(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
         from: side(given)?,
         keep_unpaired: given.has("keepUnpaired"),
     };
-    Answer::printed(&commands::mirror(scene, &options)?)
+    Answer::printed(command, &commands::mirror(scene, &options)?)
 }
 
-fn fix(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn fix(command: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let options = FixOptions {
         scope: scope(given),
         edit: edit(given),
         rules: rules(given)?,
         mirror_from: side(given)?,
     };
-    Answer::printed(&commands::fix(scene, &options)?)
+    Answer::printed(command, &commands::fix(scene, &options)?)
 }
 
-fn influences(scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
+fn influences(_: &Command, scene: &mut Scene<'_>, given: &Given) -> Result<Answer> {
     let list =
         if given.has("namesOnly") { commands::influence_names } else { commands::influences };
     Answer::silent(&list(scene, &scope(given))?)
