@@ -6,7 +6,7 @@ use skinsmith_core::prune::Prune;
 use skinsmith_core::rig::Rig;
 use skinsmith_core::transfer::{Amount, Distribution, Half, Route, Transfer};
 use skinsmith_core::validate::{Group, find_check, validate};
-use skinsmith_core::{Character, InfluenceIndex, PointIndex};
+use skinsmith_core::{Character, InfluenceIndex, PointIndex, Row, Weights};
 
 use super::arrays::Arrays;
 use super::synthetic::{Layout, Shape};
@@ -27,7 +27,24 @@ pub fn run() -> Result<()> {
         transfers(&character, &arrays)?;
         mesh_checks(&character, &arrays)?;
     }
-    Ok(())
+    let character = with_scattered_joints(Shape::tube(POINTS).figure().character);
+    print_heading("The same ring by ring, with each row's 8 joints drawn at random");
+    transfers(&character, &Arrays::save(&character)?)
+}
+
+/// No skin is like this. It is the worst case for a transfer, which plans once for like rows.
+fn with_scattered_joints(mut character: Character) -> Character {
+    let (skin, mut random) = (&mut character.skins[0], fastrand::Rng::with_seed(1));
+    let mut joints = Vec::from_iter(0..skin.influences.len() as u16);
+    let scatter = |row: Row| {
+        for slot in 0..row.values.len() {
+            let other = random.usize(slot..joints.len());
+            joints.swap(slot, other);
+        }
+        Vec::from_iter(joints.iter().copied().zip(row.values.iter().copied()))
+    };
+    skin.weights = Weights::from_rows(skin.weights.rows().map(scatter)).into();
+    character
 }
 
 fn prune(character: &Character, arrays: &Arrays) -> Result<()> {
