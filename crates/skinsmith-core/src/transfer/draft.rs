@@ -75,7 +75,7 @@ impl Draft<'_> {
         for place in places {
             let weight = std::mem::take(&mut self.weights[place.slot()]);
             // Writing every entry and stepping over the kept ones avoids unpredictable branches.
-            (influences[length], values[length]) = (place.influence, weight);
+            (influences[length], values[length]) = (place.influence(), weight);
             length += usize::from(weight != 0.0);
             sum += weight;
         }
@@ -111,7 +111,7 @@ impl Draft<'_> {
             }
             (Distribution::Distance, Ok(points)) if targets.len() > 1 => {
                 let distance = |target: Place| {
-                    (plan.joint_positions[target.influence.get()] - points[point.get()]).norm()
+                    (plan.joint_positions[target.influence().get()] - points[point.get()]).norm()
                 };
                 let coincides = |target: Place| distance(target) <= COINCIDENT;
                 let total = self.set_shares(targets, |target| 1.0 / distance(target));

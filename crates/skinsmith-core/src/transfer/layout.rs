@@ -18,16 +18,41 @@ const MOST_KEPT: usize = 1024;
 /// Where an influence's weight is while a row is being changed. The row's own weights keep their
 /// slots, and targets that it lacks come after them.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
-    pub influence: InfluenceIndex,
-    slot: u16,
-}
+pub(super) struct Place(u32);
 
 impl Place {
+    /// The influence is the high half, so that places sort by it.
+    #[inline(always)]
+    fn new(influence: InfluenceIndex, slot: usize) -> Self {
+        Self(u32::from(influence.0) << 16 | slot as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn influence(self) -> InfluenceIndex {
+        InfluenceIndex((self.0 >> 16) as u16)
+    }
+
     #[inline(always)]
     pub(super) fn slot(self) -> usize {
-        self.slot.into()
+        usize::from(self.0 as u16)
     }
+}
+
+/// The influence's place in the row that starts at `first`. It is added if the row lacks it.
+#[inline(always)]
+fn place_of(influence: InfluenceIndex, places: &mut Vec<Place>, first: usize) -> Place {
+    let row = &mut places[first..];
+    if let Some(&known) = row.iter().find(|each| each.influence() == influence) {
+        return known;
+    }
+    let added = Place::new(influence, row.len());
+    // An insertion made of minima and maxima has no unpredictable branch.
+    let mut carried = added.0;
+    for place in row {
+        (place.0, carried) = (place.0.min(carried), place.0.max(carried));
+    }
+    places.push(Place(carried));
+    added
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +136,7 @@ impl<'a> Layouts<'a> {
     fn add(&mut self, plan: &Plan, held: &[InfluenceIndex], halves: Halves) {
         let Self { spans, places, legs, sources, targets, found, .. } = self;
         let (first_place, first_leg) = (places.len(), legs.len());
-        let own = |(slot, &influence)| Place { influence, slot: slot as u16 };
+        let own = |(slot, &influence)| Place::new(influence, slot);
         places.extend(held.iter().enumerate().map(own));
         // Writing every slot and stepping over the sources' avoids unpredictable branches.
         found.resize(held.len(), 0);
@@ -132,13 +157,7 @@ impl<'a> Layouts<'a> {
             for leg in sources[next_source..].chunk_by(|a, b| a.route == b.route) {
                 let first_target = targets.len();
                 for &influence in &plan.halves[half].routes[usize::from(leg[0].route)].targets {
-                    let row = &places[first_place..];
-                    let at =
-                        first_place + row.iter().filter(|each| each.influence < influence).count();
-                    if places.get(at).is_none_or(|each| each.influence != influence) {
-                        places.insert(at, Place { influence, slot: row.len() as u16 });
-                    }
-                    targets.push(places[at]);
+                    targets.push(place_of(influence, places, first_place));
                 }
                 let sources = next_source..next_source + leg.len();
                 next_source = sources.end;

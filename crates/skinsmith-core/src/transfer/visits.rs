@@ -68,13 +68,12 @@ fn for_each_point(
         let first_from = |point| points.partition_point(|each| each.0.get() < point);
         &points[first_from(span.start)..first_from(span.end)]
     });
+    let head = |half: &[(PointIndex, f64)]| *half.first().unwrap_or(&(PointIndex(u32::MAX), 0.0));
     while !(selected.is_empty() && mirrored.is_empty()) {
-        let heads =
-            [selected, mirrored].map(|half| *half.first().unwrap_or(&(PointIndex(u32::MAX), 0.0)));
-        let point = heads[0].0.min(heads[1].0);
-        let is_in = heads.map(|head| u8::from(head.0 == point));
-        let softness = (heads[0].1 * f64::from(is_in[0])).max(heads[1].1 * f64::from(is_in[1]));
-        visit(point, softness.clamp(0.0, 1.0), Halves(is_in[0] | is_in[1] << 1));
-        (selected, mirrored) = (&selected[is_in[0].into()..], &mirrored[is_in[1].into()..]);
+        let (a, b) = (head(selected), head(mirrored));
+        let (in_a, in_b) = (u8::from(a.0 <= b.0), u8::from(b.0 <= a.0));
+        let softness = (a.1 * f64::from(in_a)).max(b.1 * f64::from(in_b));
+        visit(a.0.min(b.0), softness.clamp(0.0, 1.0), Halves(in_a | in_b << 1));
+        (selected, mirrored) = (&selected[in_a.into()..], &mirrored[in_b.into()..]);
     }
 }
