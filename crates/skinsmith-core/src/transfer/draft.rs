@@ -21,9 +21,35 @@ pub(super) struct Draft<'a> {
 }
 
 impl Draft<'_> {
+    /// Moves weight along the legs. Returns how much, and whether each had a target that fits.
+    #[inline(always)]
+    pub(super) fn travel(
+        &mut self,
+        legs: &[Leg],
+        softness: f64,
+        taken: &mut [f64],
+        fitting: &mut Vec<Place>,
+    ) -> (f64, bool) {
+        // All is taken before any is given, since a source that empties makes room under the cap.
+        for (leg, taken) in legs.iter().zip(&mut *taken) {
+            *taken = self.take(leg, legs, softness);
+        }
+        let (mut moved, mut has_room) = (0.0, true);
+        for (leg, &amount) in legs.iter().zip(&*taken).filter(|each| *each.1 > 0.0) {
+            // The same code thrice, so that the usual counts are compiled without loops.
+            has_room &= match *self.layouts.targets(leg) {
+                [a] => self.give(amount, &[a], fitting),
+                [a, b] => self.give(amount, &[a, b], fitting),
+                ref targets => self.give(amount, targets, fitting),
+            };
+            moved += amount;
+        }
+        (moved, has_room)
+    }
+
     /// Takes from the sources of one of the row's `legs`, and returns how much.
     #[inline(always)]
-    pub(super) fn take(&mut self, leg: &Leg, legs: &[Leg], softness: f64) -> f64 {
+    fn take(&mut self, leg: &Leg, legs: &[Leg], softness: f64) -> f64 {
         let total = || {
             let half = legs.iter().filter(|each| each.half == leg.half);
             let sources = half.flat_map(|each| self.layouts.sources(each));
@@ -31,11 +57,9 @@ impl Draft<'_> {
         };
         let (fraction, mut taken) = (self.plan.transfer.amount.fraction(total, softness), 0.0);
         for source in self.layouts.sources(leg) {
-            let (slot, fraction) = (
-                usize::from(source.slot),
-                if source.is_shared { fraction / 2.0 } else { fraction },
-            );
-            let amount = self.before.values[slot] * fraction;
+            let slot = usize::from(source.slot);
+            let own = if source.is_shared { fraction / 2.0 } else { fraction };
+            let amount = self.before.values[slot] * own;
             if amount > 0.0 {
                 self.weights[slot] -= amount;
                 taken += amount;
@@ -46,25 +70,25 @@ impl Draft<'_> {
 
     /// Shares `amount` among the targets, or those that fit. False if none does.
     #[inline(always)]
-    pub(super) fn give<'t>(
-        &mut self,
-        amount: f64,
-        mut targets: &'t [Place],
-        fitting: &'t mut Vec<Place>,
-    ) -> bool {
-        let mut total = self.weigh(targets);
+    fn give(&mut self, amount: f64, targets: &[Place], fitting: &mut Vec<Place>) -> bool {
         if self.plan.kept_cap < self.weights.len() {
             self.choose_fitting(targets, fitting);
-            targets = fitting;
-            total = self.weigh(targets);
+            self.share(amount, fitting);
+            return !fitting.is_empty();
         }
-        for target in targets {
-            self.weights[target.slot()] += amount * (self.shares[target.slot()] / total);
-        }
+        self.share(amount, targets);
         !targets.is_empty()
     }
 
-    /// Writes the weights that are not 0, and leaves the draft's all 0. Returns their count and sum.
+    #[inline(always)]
+    fn share(&mut self, amount: f64, targets: &[Place]) {
+        let total = self.weigh(targets);
+        for target in targets {
+            self.weights[target.slot()] += amount * (self.shares[target.slot()] / total);
+        }
+    }
+
+    /// Moves out the weights that are not 0, leaving all 0. Returns their count and sum.
     #[inline(always)]
     pub(super) fn finish(
         self,
@@ -84,7 +108,8 @@ impl Draft<'_> {
 
     /// The targets that the row has, and as many others as there is room for, largest share first.
     #[inline(always)]
-    fn choose_fitting(&self, targets: &[Place], fitting: &mut Vec<Place>) {
+    fn choose_fitting(&mut self, targets: &[Place], fitting: &mut Vec<Place>) {
+        self.weigh(targets);
         let held = self.weights.iter().filter(|&&weight| weight > 0.0).count();
         let mut room = self.plan.kept_cap.saturating_sub(held);
         fitting.clear();

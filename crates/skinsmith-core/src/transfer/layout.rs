@@ -12,7 +12,7 @@ use super::plan::Plan;
 use super::visits::Halves;
 use crate::InfluenceIndex;
 
-/// More layouts than this would not stay in the cache, and are not being reused.
+/// More layouts than this would not stay in the processor's cache.
 const MOST_KEPT: usize = 1024;
 
 /// Where an influence's weight is while a row is being changed. The row's own weights keep their

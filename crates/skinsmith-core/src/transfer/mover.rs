@@ -58,15 +58,13 @@ impl Mover<'_> {
         weights[..before.values.len()].copy_from_slice(before.values);
         let mut draft = Draft { plan, layouts, point, before, weights, shares };
 
-        // All is taken before any is given, since a source that empties makes room under the cap.
-        for (leg, taken) in legs.iter().zip(&mut self.taken) {
-            *taken = draft.take(leg, legs, softness);
-        }
-        let (mut moved, mut has_room) = (0.0, true);
-        for (leg, &amount) in legs.iter().zip(&self.taken).filter(|each| *each.1 > 0.0) {
-            has_room &= draft.give(amount, layouts.targets(leg), &mut self.fitting);
-            moved += amount;
-        }
+        // The same code twice, so that the usual case is compiled without its loops.
+        let (moved, has_room) = match legs {
+            [leg] => {
+                draft.travel(std::slice::from_ref(leg), softness, &mut [0.0], &mut self.fitting)
+            }
+            _ => draft.travel(legs, softness, &mut self.taken, &mut self.fitting),
+        };
         let (influences, values) = self.writer.space(places.len());
         let (length, sum) = draft.finish(places, (influences, values));
 

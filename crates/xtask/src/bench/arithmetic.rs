@@ -24,15 +24,15 @@ pub fn run() -> Result<()> {
             "The core, on 1,000,000 points {order}, with 8 weights each and 200 joints"
         ));
         prune(&character, &arrays)?;
-        transfers(&character, &arrays)?;
+        transfers(&character, &arrays, true)?;
         mesh_checks(&character, &arrays)?;
     }
     let character = with_scattered_joints(Shape::tube(POINTS).figure().character);
     print_heading("The same ring by ring, with each row's 8 joints drawn at random");
-    transfers(&character, &Arrays::save(&character)?)
+    transfers(&character, &Arrays::save(&character)?, false)
 }
 
-/// No skin is like this. It is the worst case for a transfer, which plans once for like rows.
+/// Real skins are not like this. It is the worst case for a transfer, which plans once for like rows.
 fn with_scattered_joints(mut character: Character) -> Character {
     let (skin, mut random) = (&mut character.skins[0], fastrand::Rng::with_seed(1));
     let mut joints = Vec::from_iter(0..skin.influences.len() as u16);
@@ -62,7 +62,8 @@ fn prune(character: &Character, arrays: &Arrays) -> Result<()> {
     Ok(())
 }
 
-fn transfers(character: &Character, arrays: &Arrays) -> Result<()> {
+/// numpy's transfer to parents needs rows that have one source at most.
+fn transfers(character: &Character, arrays: &Arrays, with_parents: bool) -> Result<()> {
     let route = |sources: &[u16], targets: &[u16]| {
         let influences = |joints: &[u16]| joints.iter().copied().map(InfluenceIndex).collect();
         Route { sources: influences(sources), targets: influences(targets) }
@@ -95,15 +96,16 @@ fn transfers(character: &Character, arrays: &Arrays) -> Result<()> {
         mirrored: Some(Half { routes: &many, points: Some(&right) }),
         ..even
     };
-    for (job, sharing, request) in [
+    let jobs = [
         ("2 joints to 2", "even", along(&few)),
         ("20 joints to 2", "even", even),
         ("20 to 2 in proportion", "proportional", shared(Distribution::Proportional)),
         ("20 to 2 by distance", "distance", shared(Distribution::Distance)),
         ("20 to 2 keeping a cap", "even", capped),
         ("20 to 2 with symmetry", "even", symmetric),
-        ("20 to their parents", "pairs", along(&to_parents)),
-    ] {
+    ];
+    let parents = with_parents.then_some(("20 to their parents", "pairs", along(&to_parents)));
+    for (job, sharing, request) in jobs.into_iter().chain(parents) {
         let (ours, done) = fastest(RUNS, || request.run());
         let edit = done?.edit;
         let listed = |side: fn(&Route) -> &[InfluenceIndex]| {
