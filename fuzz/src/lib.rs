@@ -58,12 +58,19 @@ fn run_edit(choice: usize, host: &mut FileHost, character: &Character) -> Option
         _ => {
             let influences = character.skins.first()?.influences.iter();
             let mut names = influences.map(|each| character.skeleton[each.joint].name.clone());
+            let (variant, to_parent) = (choice / 10, choice % 7 == 0);
+            let distributions =
+                [Distribution::Even, Distribution::Proportional, Distribution::Distance];
             let options = TransferOptions {
                 scope,
                 edit,
-                sources: vec![names.next()?],
-                targets: names.take(2).collect(),
-                distribution: Distribution::Distance,
+                targets: names.by_ref().take(if to_parent { 0 } else { 1 + variant % 4 }).collect(),
+                sources: names.take(2).collect(),
+                to_parent,
+                value: (variant % 5 == 0).then_some(0.3),
+                distribution: distributions[variant % 3],
+                keep_cap: variant % 11 < 4,
+                max_influences: Some(CAP),
                 ..Default::default()
             };
             commands::transfer(host, &options).ok()?.to_string()
