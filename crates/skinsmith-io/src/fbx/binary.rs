@@ -229,7 +229,7 @@ impl Copier<'_> {
     }
 
     /// The footer is an empty record, an id, 5 to 20 zeros, and a tail of fixed length. The zeros
-    /// keep the tail at its place within 16 bytes.
+    /// keep the tail at its place within 16 bytes. Autodesk's exporters and Blender agree on that.
     fn copy_footer(&mut self, start: usize) {
         const ID_LENGTH: usize = 16;
         const TAIL_LENGTH: usize = 140;

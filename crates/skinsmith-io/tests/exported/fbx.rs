@@ -59,11 +59,17 @@ fn a_strict_parser_accepts_an_edited_binary_file_down_to_its_footer() {
     for name in ["tube_7400_binary.fbx", "tube_7500_binary.fbx"] {
         for rows in 1..20 {
             assert_round_trip(&fixture(name), &output, &new_rows(vec![[(6, 1.0)]; rows]), 0.0);
-            let bytes = std::io::Cursor::new(fs::read(&output).unwrap());
-            let Ok(AnyTree::V7400(_, _, footer)) = AnyTree::from_seekable_reader(bytes) else {
+            let bytes = fs::read(&output).unwrap();
+            let Ok(AnyTree::V7400(_, _, footer)) =
+                AnyTree::from_seekable_reader(std::io::Cursor::new(&bytes))
+            else {
                 panic!("{name} with {rows} new rows")
             };
-            footer.unwrap();
+            let (body, tail) = bytes.split_at(bytes.len() - 140);
+            assert!(fs::read(fixture(name)).unwrap().ends_with(tail));
+            // Autodesk's exporters write 5 to 20 zeros before the tail. fbxcel reads up to 19.
+            let zeros = body.iter().rev().take_while(|&&byte| byte == 0).count();
+            assert!((5..=20).contains(&zeros) && footer.is_ok() == (zeros < 20), "{zeros}");
             let length = |path| fs::metadata(path).unwrap().len();
             assert_eq!(length(&output) % 16, length(&fixture(name)) % 16);
         }
