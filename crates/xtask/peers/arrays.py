@@ -20,6 +20,8 @@ Array = Any
 Rows = Tuple[Array, Array]
 CAP = 4
 TOLERANCE = 1e-3
+# Short jobs repeat for as long as ours do.
+LEAST_SECONDS = 0.5
 
 job, folder = sys.argv[1], Path(sys.argv[2])
 points = np.fromfile(folder / "points", "<f8").reshape(-1, 3)
@@ -28,14 +30,20 @@ values = np.fromfile(folder / "values", "<f8").reshape(influences.shape)
 joint_positions = np.fromfile(folder / "joints", "<f8").reshape(-1, 3)
 
 
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
 def fastest(work: Callable[[], Any], runs: int = 7) -> tuple[float, Any]:
-    best = float("inf")
-    for _ in range(runs):
+    began, result = time.perf_counter(), None
+    times: list[float] = []
+    while len(times) < runs or time.perf_counter() - began < LEAST_SECONDS:
         result = None
-        start = time.perf_counter()
-        result = work()
-        best = min(best, time.perf_counter() - start)
-    return best, result
+        seconds, result = timed(work)
+        times.append(seconds)
+    return min(times), result
 
 
 def checksum(rows: Rows) -> float:
@@ -145,7 +153,7 @@ def blender_prune() -> tuple[float, float]:
     times = []
     for _ in range(3):
         painted.to_mesh(tube.data)
-        times.append(fastest(prune, runs=1)[0])
+        times.append(timed(prune)[0])
     entries = (entry for vertex in tube.data.vertices for entry in vertex.groups)
     return min(times), sum(entry.group * entry.weight**2 for entry in entries)
 
@@ -166,7 +174,7 @@ def mesh_checks() -> float:
     blender_object()
     times = []
     for _ in range(3):
-        times.append(fastest(manifold, runs=1)[0])
+        times.append(timed(manifold)[0])
         bpy.ops.object.mode_set(mode="OBJECT")
     return fastest(spatial, runs=3)[0] + min(times)
 

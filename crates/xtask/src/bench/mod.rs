@@ -12,7 +12,7 @@ mod synthetic;
 
 use std::hint::black_box;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -65,16 +65,20 @@ pub fn run(suites: &[Suite], only: &[String]) -> Result<()> {
     Ok(())
 }
 
-/// The shortest of several runs, in seconds, and the last result. Freeing it is not timed.
+/// Short jobs repeat for this long, or one slow spell of the machine would cover all their runs.
+const LEAST_SPAN: Duration = Duration::from_millis(500);
+
+/// The shortest of `runs` runs or more, in seconds, and the last result. Freeing it is not timed.
 fn fastest<T>(runs: usize, mut work: impl FnMut() -> T) -> (f64, T) {
-    let mut timed = || {
+    let (began, mut best, mut done) = (Instant::now(), f64::INFINITY, 0);
+    loop {
         let start = Instant::now();
         let result = black_box(work());
-        (start.elapsed().as_secs_f64(), result)
-    };
-    let best = (1..runs).map(|_| timed().0).fold(f64::INFINITY, f64::min);
-    let (last, result) = timed();
-    (best.min(last), result)
+        (best, done) = (best.min(start.elapsed().as_secs_f64()), done + 1);
+        if done >= runs && began.elapsed() >= LEAST_SPAN {
+            return (best, result);
+        }
+    }
 }
 
 fn print_heading(title: &str) {
