@@ -1,11 +1,13 @@
 //! Index types, so that a point, an influence and a joint can't be mistaken for one another.
 
+use bytemuck::NoUninit;
 use serde::Serialize;
 
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident($width:ty)) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, bytemuck::NoUninit)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(NoUninit, Serialize)]
         #[repr(transparent)]
         pub struct $name(pub $width);
 
