@@ -59,7 +59,7 @@ pub fn run() -> Result<()> {
 /// The release build of `skinsmith`, which lands beside this program's own.
 pub fn build_command() -> Result<PathBuf> {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--quiet", "--package", "skinsmith-cli"]);
+    cargo.args(["build", "--release", "--quiet", "--bin", "skinsmith"]);
     crate::run(cargo.current_dir(crate::root()))?;
     let name = Path::new("skinsmith").with_extension(std::env::consts::EXE_EXTENSION);
     Ok(std::env::current_exe()?.with_file_name(name))

@@ -53,7 +53,7 @@ pub fn run(suites: &[Suite], only: &[String]) -> Result<()> {
         // `cargo xtask` builds without optimisation, which suits every task but this one.
         let mut again = Command::new(env!("CARGO"));
         again
-            .args(["run", "--release", "--quiet", "--package", "xtask", "--"])
+            .args(["run", "--release", "--quiet", "--bin", "xtask", "--"])
             .args(std::env::args_os().skip(1));
         ensure!(again.current_dir(crate::root()).status()?.success(), "The benchmark failed.");
         return Ok(());
