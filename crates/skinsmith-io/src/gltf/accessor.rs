@@ -53,14 +53,6 @@ impl Component {
 
     #[inline]
     pub(super) fn decode<const N: usize>(self, bytes: &[u8]) -> [f64; N] {
-        #[inline]
-        fn each<const N: usize, const SIZE: usize, T: Into<f64>>(
-            bytes: &[u8],
-            from: impl Fn([u8; SIZE]) -> T,
-        ) -> [f64; N] {
-            let chunks = &bytes.as_chunks().0[..N];
-            std::array::from_fn(|at| from(chunks[at]).into())
-        }
         match self {
             Self::I8 => each(bytes, i8::from_le_bytes),
             Self::U8 => each(bytes, u8::from_le_bytes),
@@ -70,6 +62,15 @@ impl Component {
             Self::F32 => each(bytes, f32::from_le_bytes),
         }
     }
+}
+
+#[inline(always)]
+fn each<const N: usize, const SIZE: usize, Stored: Into<T>, T>(
+    bytes: &[u8],
+    from: impl Fn([u8; SIZE]) -> Stored,
+) -> [T; N] {
+    let chunks = &bytes.as_chunks().0[..N];
+    std::array::from_fn(|at| from(chunks[at]).into())
 }
 
 /// An accessor's elements, each of `N` numbers.
@@ -165,6 +166,27 @@ impl<'a, const N: usize> Elements<'a, N> {
     #[inline]
     pub(super) fn stored(&self, at: usize) -> [f64; N] {
         self.component.decode(&self.bytes[at * self.stride..])
+    }
+
+    /// As [`Self::stored`], for joints and indices. The usual types take no detour through doubles.
+    #[inline(always)]
+    pub(super) fn whole(&self, at: usize) -> [u32; N] {
+        let bytes = &self.bytes[at * self.stride..];
+        match self.component {
+            Component::U8 => each(bytes, u8::from_le_bytes),
+            Component::U16 => each(bytes, u16::from_le_bytes),
+            Component::U32 => each(bytes, u32::from_le_bytes),
+            _ => self.stored(at).map(|value| value as u32),
+        }
+    }
+
+    /// The same for weights.
+    #[inline(always)]
+    pub(super) fn floats(&self, at: usize) -> [f32; N] {
+        match self.component {
+            Component::F32 => each(&self.bytes[at * self.stride..], f32::from_le_bytes),
+            _ => self.whole(at).map(|value| value as f32),
+        }
     }
 
     #[inline]

@@ -11,6 +11,7 @@ mod companions;
 mod container;
 mod draco;
 mod meshopt;
+mod new_sets;
 mod nodes;
 mod patched;
 mod primitive;

@@ -138,9 +138,9 @@ fn push_triangles(
     let start = corners.len();
     if let Some(accessor) = primitive.indices {
         let indices = Elements::<1>::new(source, accessor)?;
-        let point = |at| (indices.stored(at)[0] as u32).saturating_add(part.points.start as u32);
+        let point = |at| indices.whole(at)[0].saturating_add(part.points.start as u32);
         corners.extend((0..indices.count).map(point));
-        if corners[start..].iter().any(|&point| point as usize >= part.points.end) {
+        if corners[start..].iter().copied().max().is_some_and(|it| it as usize >= part.points.end) {
             return Err(damaged(accessor, "names a vertex that its primitive doesn't have"));
         }
     } else {

@@ -137,9 +137,8 @@ impl Reader<'_> {
                 locked: false,
                 inverse_bind: Ok(space.inverse_bind(matrix)),
             });
-        let sets = skinned.parts.iter().map(|part| Sets::read(source, part));
+        let sets = skinned.parts.iter().map(|part| Sets::new(source, part));
         let sets: Vec<Sets> = sets.collect::<Result<_, _>>()?;
-        let entries = sets.iter().map(Sets::weight_count).sum();
         let name = stored.name.clone().filter(|name| !name.is_empty());
         let mut skin = Skin {
             cluster: name.unwrap_or_else(|| format!("skin{}", skinned.skin)),
@@ -150,9 +149,9 @@ impl Reader<'_> {
             points: Ok(points),
             point_step,
             history: Err(Unknown::because("glTF holds no history")),
-            ..Skin::new(shape, influences.collect(), Weights::with_capacity(point_count, entries))
+            ..Skin::new(shape, influences.collect(), Weights::default())
         };
-        sets.into_iter().for_each(|sets| sets.append_to(&mut skin, skinned.neutral_bone));
+        Sets::fill(&sets, &mut skin, skinned.neutral_bone);
         let is_needed = |_: &u16| skin.weights.rows().any(|row| row.values.is_empty());
         let neutral_bone = skinned.neutral_bone.filter(is_needed);
         skin.neutral_joint = neutral_bone.map(|bone| skin.influences[usize::from(bone)].joint);

@@ -1,46 +1,43 @@
-//! The JOINTS and WEIGHTS attributes of a part: glTF's rules for them, and rows in and out.
+//! The JOINTS and WEIGHTS attributes of a part, and glTF's rules for them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use skinsmith_core::{Entry, InfluenceIndex, PointIndex, Row, Skin, StrayWeight};
+use skinsmith_core::base::blocks::in_blocks;
+use skinsmith_core::{Entry, InfluenceIndex, PointIndex, Skin, StrayWeight, Weights};
 
-use super::accessor::{Component, damaged};
+use super::accessor::{Component, Elements, damaged};
 use super::draco;
 use super::primitive::Part;
 use super::source::Source;
 use crate::Problem;
 
-const SLOTS_PER_SET: usize = 4;
+pub(super) const SLOTS_PER_SET: usize = 4;
 /// How far a sum of floats may be from 1, for each weight that isn't zero.
-const SUM_TOLERANCE: f64 = 2e-7;
-/// A new row whose sum is this close to 1 is meant to be 1. Merging weights narrows glTF's
-/// tolerance, so a sum that passed before may not pass as it is.
-const NEARLY_ONE: f64 = 1e-5;
+pub(super) const SUM_TOLERANCE: f64 = 2e-7;
 
-/// All the sets side by side, with the numbers as they are stored.
-pub(super) struct Sets {
-    /// Slots for each vertex.
-    width: usize,
-    joints: Vec<u16>,
-    /// Whole numbers, unless the component is a float.
-    weights: Vec<f32>,
-    joint_component: Component,
-    weight_component: Component,
+/// A joint's number and its weight, which is a whole number unless the component is a float.
+pub(super) type Slot = (u16, f32);
+
+/// A part's sets, where they lie in the file.
+pub(super) struct Sets<'a> {
+    stored: Vec<[Elements<'a, SLOTS_PER_SET>; 2]>,
+    pub(super) points: Range<usize>,
+    pub(super) joint_component: Component,
+    pub(super) weight_component: Component,
     /// What Draco rounded float weights to, each by itself. Otherwise 0.
     rounding: f64,
-    vertices: usize,
 }
 
-/// One attribute, ready for a buffer.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Encoded {
-    pub(super) component: Component,
-    pub(super) normalized: bool,
-    pub(super) bytes: Vec<u8>,
+/// The weights of some vertices, and those that break glTF's rules.
+struct Decoded {
+    weights: Weights,
+    strays: Vec<StrayWeight>,
+    faults: Vec<PointIndex>,
 }
 
-impl Sets {
-    pub(super) fn read(source: &Source, part: &Part) -> Result<Self, Problem> {
+impl<'a> Sets<'a> {
+    pub(super) fn new(source: &'a Source, part: &Part) -> Result<Self, Problem> {
         use Component::{F32, U8, U16};
         let mut stored = Vec::new();
         for &[joints_at, weights_at] in &part.sets {
@@ -53,271 +50,102 @@ impl Sets {
             if !matches!(weights.component, U8 | U16 | F32) {
                 return Err(damaged(weights_at, "has the wrong type for weights"));
             }
-            stored.push((joints, weights));
+            stored.push([joints, weights]);
         }
         let weight_component = [U8, U16]
             .into_iter()
-            .find(|&kind| !stored.is_empty() && stored.iter().all(|set| set.1.component == kind))
+            .find(|&kind| !stored.is_empty() && stored.iter().all(|set| set[1].component == kind))
             .unwrap_or(F32);
-        let joint_component = if stored.iter().all(|set| set.0.component == U8) { U8 } else { U16 };
-        let (vertices, width) = (part.points.len(), stored.len() * SLOTS_PER_SET);
-        let mut joints = Vec::with_capacity(vertices * width);
-        let mut weights = Vec::with_capacity(vertices * width);
-        for vertex in 0..vertices {
-            for set in &stored {
-                let scale = weight_component.one() / set.1.component.one();
-                joints.extend(set.0.stored(vertex).map(|joint| joint as u16));
-                weights.extend(set.1.stored(vertex).map(|weight| (weight * scale) as f32));
-            }
-        }
+        let joint_component =
+            if stored.iter().all(|set| set[0].component == U8) { U8 } else { U16 };
         let rounded = part.sets.iter().zip(&stored).filter(|set| source.draco.holds(set.0[1]));
-        let grids = rounded.map(|(_, set)| draco::grid(&Vec::from_iter(set.1.iter())));
+        let grids = rounded.map(|(_, set)| draco::grid(&Vec::from_iter(set[1].iter())));
         let rounding = grids.map(|(step, range)| step * range).fold(0.0, f64::max);
-        Ok(Self { width, joints, weights, joint_component, weight_component, rounding, vertices })
+        let points = part.points.clone();
+        Ok(Self { stored, points, joint_component, weight_component, rounding })
     }
 
-    pub(super) fn weight_count(&self) -> usize {
-        self.weights.iter().filter(|&&weight| weight != 0.0).count()
-    }
-
-    #[inline]
-    fn slots(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
-        let span = vertex * self.width..(vertex + 1) * self.width;
-        self.joints[span.clone()].iter().copied().zip(self.weights[span].iter().copied())
-    }
-
-    /// The slots of a vertex whose weight isn't zero.
-    #[inline]
-    fn used(&self, vertex: usize) -> impl Iterator<Item = (u16, f32)> + Clone {
-        self.slots(vertex).filter(|slot| slot.1 != 0.0)
-    }
-
-    /// Adds a row to the skin for each vertex, and notes those that break glTF's rules. A
-    /// vertex that has only the `neutral_bone` has no weight.
-    pub(super) fn append_to(&self, skin: &mut Skin, neutral_bone: Option<u16>) {
-        let one = self.weight_component.one();
-        if self.weight_component != Component::F32 {
-            skin.weight_step = skin.weight_step.max(1.0 / one);
-        }
-        skin.weight_step = skin.weight_step.max(self.rounding);
-        let faults = skin.format_sum_faults.get_or_insert_default();
-        let (weights, mut entries) = (Arc::make_mut(&mut skin.weights), Vec::<Entry>::new());
-        for vertex in 0..self.vertices {
-            let point = PointIndex::new(weights.len());
-            entries.clear();
-            for (joint, stored) in self.slots(vertex) {
-                let value = f64::from(stored) / one;
-                // Importers look up the joint of an unused slot too.
-                if usize::from(joint) >= skin.influences.len() {
-                    skin.stray_weights.push(StrayWeight { point, slot: joint.into(), value });
-                } else if stored != 0.0 {
-                    entries.push((InfluenceIndex(joint), value));
-                }
+    /// Visits all of a vertex's slots, used or not.
+    #[inline(always)]
+    pub(super) fn each_slot(&self, vertex: usize, mut visit: impl FnMut(Slot)) {
+        for [joints, weights] in &self.stored {
+            let (joints, mut values) = (joints.whole(vertex), weights.floats(vertex));
+            if weights.component != self.weight_component {
+                values = values.map(|value| value / weights.component.one() as f32);
             }
+            for (joint, value) in joints.into_iter().zip(values) {
+                visit((joint.min(u16::MAX.into()) as u16, value));
+            }
+        }
+    }
+
+    /// Gives the skin the weights of all its parts, and notes the vertices that break glTF's rules.
+    pub(super) fn fill(parts: &[Self], skin: &mut Skin, neutral_bone: Option<u16>) {
+        let joint_count = skin.influences.len();
+        let mut blocks = Vec::new();
+        for sets in parts {
+            if sets.weight_component != Component::F32 {
+                skin.weight_step = skin.weight_step.max(1.0 / sets.weight_component.one());
+            }
+            skin.weight_step = skin.weight_step.max(sets.rounding);
+            let decode = |vertices| sets.decode(vertices, joint_count, neutral_bone);
+            blocks.extend(in_blocks(sets.points.len(), decode));
+        }
+        let total = |count: fn(&Weights) -> usize| blocks.iter().map(|it| count(&it.weights)).sum();
+        let mut weights = Weights::with_capacity(total(Weights::len), total(Weights::entry_count));
+        let faults = skin.format_sum_faults.get_or_insert_default();
+        for block in blocks {
+            weights.append(&block.weights);
+            skin.stray_weights.extend(block.strays);
+            faults.extend(block.faults);
+        }
+        skin.weights = Arc::new(weights);
+    }
+
+    /// A vertex that has only the `neutral_bone` has no weight.
+    fn decode(
+        &self,
+        vertices: Range<usize>,
+        joint_count: usize,
+        neutral_bone: Option<u16>,
+    ) -> Decoded {
+        let (one, width) = (self.weight_component.one(), self.stored.len() * SLOTS_PER_SET);
+        let mut weights = Weights::with_capacity(vertices.len(), vertices.len() * width);
+        let (mut strays, mut faults, mut entries) = (Vec::new(), Vec::new(), Vec::<Entry>::new());
+        for vertex in vertices {
+            let point = PointIndex::new(self.points.start + vertex);
+            let (mut sum, mut used) = (0.0, 0);
+            entries.clear();
+            self.each_slot(vertex, |(joint, stored)| {
+                (sum, used) = (sum + stored, used + u32::from(stored != 0.0));
+                // Importers look up the joint of an unused slot too.
+                if usize::from(joint) >= joint_count {
+                    let value = f64::from(stored) / one;
+                    strays.push(StrayWeight { point, slot: joint.into(), value });
+                } else if stored != 0.0 {
+                    entries.push((InfluenceIndex(joint), f64::from(stored) / one));
+                }
+            });
             if matches!(entries[..], [(joint, _)] if Some(joint.0) == neutral_bone) {
                 entries.clear();
             }
             entries.sort_by_key(|entry| entry.0);
+            let before = weights.entry_count();
             weights.push_row(entries.iter().copied());
-            let repeats_a_joint = weights.row(point).values.len() < entries.len();
-            if repeats_a_joint || !self.sums_to_one(vertex) {
+            let repeats_a_joint = weights.entry_count() - before < entries.len();
+            let rounded = self.rounding * width as f64 / 2.0;
+            if repeats_a_joint || !sums_to_one(sum, used, self.weight_component, rounded) {
                 faults.push(point);
             }
         }
-    }
-
-    /// A vertex with no weight at all is another kind of fault, so it passes here.
-    fn sums_to_one(&self, vertex: usize) -> bool {
-        let add = |(sum, count): (f32, u32), (_, weight): (u16, f32)| (sum + weight, count + 1);
-        let (sum, count) = self.used(vertex).fold((0.0, 0), add);
-        let is_float = self.weight_component == Component::F32;
-        let tolerance = if is_float {
-            SUM_TOLERANCE * f64::from(count) + self.rounding * self.width as f64 / 2.0
-        } else {
-            0.0
-        };
-        count == 0 || (f64::from(sum) - self.weight_component.one()).abs() <= tolerance
-    }
-
-    pub(super) fn renumber(&mut self, number: impl Fn(u16) -> u16) {
-        self.joints.iter_mut().for_each(|joint| *joint = number(*joint));
-    }
-
-    /// Puts in new rows for some vertices, and keeps as few sets as will hold all.
-    pub(super) fn edit<'a>(
-        &mut self,
-        rows: impl Iterator<Item = (usize, Row<'a>)>,
-        neutral_bone: Option<u16>,
-    ) {
-        let mut slots = Vec::new();
-        for (vertex, row) in rows {
-            slots.clear();
-            push_stored(row, self.weight_component, &mut slots);
-            if slots.is_empty() {
-                slots.extend(neutral_bone.map(|joint| (joint, self.weight_component.one() as f32)));
-            }
-            if slots.len() > self.width {
-                // Growing by half keeps the number of these copies small.
-                self.repack(slots.len().max(self.width * 3 / 2));
-            }
-            slots.resize(self.width, (0, 0.0));
-            for (at, &slot) in (vertex * self.width..).zip(&slots) {
-                (self.joints[at], self.weights[at]) = slot;
-            }
-        }
-        let widest = (0..self.vertices).map(|vertex| self.used(vertex).count()).max();
-        self.repack(widest.unwrap_or(0).max(1));
-        if self.joints.iter().any(|&joint| joint > u8::MAX.into()) {
-            self.joint_component = Component::U16;
-        }
-    }
-
-    /// Moves each vertex's weights to its first slots, in enough sets for `width` of them.
-    fn repack(&mut self, width: usize) {
-        let width = width.next_multiple_of(SLOTS_PER_SET);
-        let size = self.vertices * width;
-        self.joints.resize(size.max(self.joints.len()), 0);
-        self.weights.resize(size.max(self.weights.len()), 0.0);
-        let mut slots = Vec::new();
-        for step in 0..self.vertices {
-            // In this order no vertex is overwritten before it has moved.
-            let vertex = if width > self.width { self.vertices - 1 - step } else { step };
-            slots.clear();
-            slots.extend(self.used(vertex));
-            slots.resize(width, (0, 0.0));
-            for (at, &slot) in (vertex * width..).zip(&slots) {
-                (self.joints[at], self.weights[at]) = slot;
-            }
-        }
-        self.joints.truncate(size);
-        self.weights.truncate(size);
-        self.width = width;
-    }
-
-    /// The JOINTS and the WEIGHTS of each set.
-    pub(super) fn encode(&self) -> impl Iterator<Item = [Encoded; 2]> {
-        (0..self.width / SLOTS_PER_SET).map(|set| {
-            let quantised = self.weight_component != Component::F32;
-            [
-                self.encode_one(&self.joints, set, self.joint_component, false),
-                self.encode_one(&self.weights, set, self.weight_component, quantised),
-            ]
-        })
-    }
-
-    fn encode_one<T: Copy + Into<f32>>(
-        &self,
-        values: &[T],
-        set: usize,
-        component: Component,
-        normalized: bool,
-    ) -> Encoded {
-        let mut bytes = Vec::with_capacity(self.vertices * SLOTS_PER_SET * component.size());
-        for vertex in values.chunks_exact(self.width) {
-            let four = vertex.as_chunks::<SLOTS_PER_SET>().0[set].map(Into::<f32>::into);
-            match component {
-                Component::U8 => bytes.extend(four.map(|value| value as u8)),
-                Component::U16 => {
-                    bytes.extend(four.map(|v| (v as u16).to_le_bytes()).as_flattened())
-                }
-                _ => bytes.extend(four.map(f32::to_le_bytes).as_flattened()),
-            }
-        }
-        Encoded { component, normalized, bytes }
+        Decoded { weights, strays, faults }
     }
 }
 
-/// Appends a row as it is to be stored: largest first, since some engines read only one set.
-fn push_stored(row: Row<'_>, component: Component, slots: &mut Vec<(u16, f32)>) {
-    let start = slots.len();
-    if component == Component::F32 {
-        let sum = row.sum();
-        let scale = if (sum - 1.0).abs() < NEARLY_ONE && !is_storable(row) { sum } else { 1.0 };
-        slots.extend(row.entries().map(|(joint, weight)| (joint.0, (weight / scale) as f32)));
-    } else {
-        push_quantised(row, component.one(), slots);
-    }
-    slots[start..].sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
-    while slots.len() > start && slots[slots.len() - 1].1 == 0.0 {
-        slots.pop();
-    }
-}
-
-/// Whether the row is valid floats as it is, as one that comes back from a saved file will be.
-fn is_storable(row: Row<'_>) -> bool {
-    let mut floats: Vec<f32> = Vec::new();
-    for (_, weight) in row.positive() {
-        if f64::from(weight as f32) != weight {
-            return false;
-        }
-        floats.push(weight as f32);
-    }
-    floats.sort_by(|a, b| b.total_cmp(a));
-    (f64::from(floats.iter().sum::<f32>()) - 1.0).abs() <= SUM_TOLERANCE * floats.len() as f64
-}
-
-/// Whole numbers that add up to exactly `total`, by the largest remainder method.
-fn push_quantised(row: Row<'_>, total: f64, slots: &mut Vec<(u16, f32)>) {
-    let start = slots.len();
-    let sum: f64 = row.positive().map(|entry| entry.1).sum();
-    let exact = |weight: f64| weight / sum * total;
-    slots.extend(row.positive().map(|(joint, weight)| (joint.0, exact(weight).fract() as f32)));
-    let new = &mut slots[start..];
-    new.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let spare = total - row.positive().map(|entry| exact(entry.1).floor()).sum::<f64>();
-    for (rank, slot) in new.iter_mut().enumerate() {
-        let whole = exact(row.weight(InfluenceIndex(slot.0))).floor();
-        slot.1 = (whole + f64::from((rank as f64) < spare)) as f32;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use skinsmith_core::Weights;
-
-    use super::*;
-
-    fn stored(values: &[f64], component: Component) -> Vec<(u16, f32)> {
-        let row: Vec<(u16, f64)> = (0..).zip(values.iter().copied()).collect();
-        let mut slots = Vec::new();
-        push_stored(Weights::from_rows([row]).row(PointIndex(0)), component, &mut slots);
-        slots
-    }
-
-    #[test]
-    fn quantised_weights_meet_their_total() {
-        assert_eq!(stored(&[0.5, 0.5], Component::U8), [(0, 128.0), (1, 127.0)]);
-        let four = stored(&[0.1, 0.1, 0.1, 0.7], Component::U8);
-        assert_eq!(four.iter().map(|slot| slot.1).sum::<f32>(), 255.0);
-    }
-
-    #[test]
-    fn any_normalised_row_is_stored_within_one_step_and_obeys_the_sum_rule() {
-        let mut random = fastrand::Rng::with_seed(6);
-        for _ in 0..3000 {
-            let mut values: Vec<f64> =
-                (0..random.usize(1..14)).map(|_| random.f64().powi(4)).collect();
-            let sum: f64 = values.iter().sum();
-            values.iter_mut().for_each(|value| *value /= sum);
-            for component in [Component::U8, Component::U16, Component::F32] {
-                let (joints, weights): (Vec<_>, Vec<_>) =
-                    stored(&values, component).into_iter().unzip();
-                let step = if component == Component::F32 { 1e-7 } else { 1.0 };
-                for (&joint, &weight) in joints.iter().zip(&weights) {
-                    let exact = values[usize::from(joint)] * component.one();
-                    assert!(weight > 0.0 && (f64::from(weight) - exact).abs() < step);
-                }
-                let sets = Sets {
-                    width: joints.len(),
-                    joints,
-                    weights,
-                    joint_component: Component::U8,
-                    weight_component: component,
-                    rounding: 0.0,
-                    vertices: 1,
-                };
-                assert!(sets.sums_to_one(0), "{values:?} as {component:?}");
-            }
-        }
-    }
+/// A vertex with no weight at all is another kind of fault, so it passes here.
+#[inline]
+pub(super) fn sums_to_one(sum: f32, used: u32, component: Component, rounded: f64) -> bool {
+    let is_float = component == Component::F32;
+    let tolerance = if is_float { SUM_TOLERANCE * f64::from(used) + rounded } else { 0.0 };
+    used == 0 || (f64::from(sum) - component.one()).abs() <= tolerance
 }

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
 use super::accessor::{Component, Span};
+use super::new_sets::Encoded;
 use super::patched::{Patch, Patched};
 use super::read::SkinnedMesh;
 use super::schema::{Meshopt, Root};
-use super::sets::Encoded;
 use super::source::Source;
 use crate::Problem;
 

@@ -5,12 +5,11 @@ use std::ops::Range;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
-use skinsmith_core::{
-    Changes, Character, Edit, InfluenceIndex, NewSkin, PointIndex, Row, Skin, StrayWeight,
-};
+use skinsmith_core::{Changes, Character, Edit, NewSkin, PointIndex, Row, Skin, StrayWeight};
 
 use super::bake::bake;
 use super::companions::Companions;
+use super::new_sets::{self, Numbering};
 use super::primitive::{self, Part, is_skin_attribute, set_names};
 use super::read::SkinnedMesh;
 use super::sets::Sets;
@@ -22,18 +21,6 @@ use crate::atomic::{Output, Staged};
 
 /// The accessors of each set, for each part of a mesh.
 type Attributes = Vec<Vec<[usize; 2]>>;
-
-/// How a skin's list of joints changes.
-#[derive(Default)]
-struct Numbering<'a> {
-    /// How long it is now.
-    length: usize,
-    added: usize,
-    removed: &'a [InfluenceIndex],
-    neutral_bone: Option<u16>,
-    /// Whether a stored number means another joint afterwards.
-    shifts: bool,
-}
 
 pub(super) fn stage(
     file: &Gltf,
@@ -62,7 +49,7 @@ pub(super) fn stage(
             shifts: !removed.is_empty() || (added > 0 && !skin.stray_weights.is_empty()),
         };
         let stored = skinned.parts.iter().map(|part| {
-            let rows = new_rows(part, skin, strays, edit);
+            let rows = |points| new_rows(points, skin, strays, edit);
             store_part(source, part, rows, &numbering, &mut storage)
         });
         let attributes = stored.collect::<Result<_, _>>()?;
@@ -100,51 +87,38 @@ fn check_objects(json: &serde_json::Value) -> Result<(), Problem> {
     Err(Problem::Uneditable("its JSON has an array where glTF has an object.".into()))
 }
 
-/// The part's rows to write, by its own numbers. Writing a row again is what clears its stray
-/// weights. Of two for one vertex, the later counts.
+/// The rows to write for some points. Writing a row again is what clears its stray weights.
 fn new_rows<'a>(
-    part: &'a Part,
+    Range { start, end }: Range<usize>,
     skin: &'a Skin,
     strays: &'a [StrayWeight],
     edit: &'a Edit,
 ) -> impl Iterator<Item = (usize, Row<'a>)> {
-    let Range { start, end } = part.points;
     let first_from = |point: usize| strays.partition_point(|stray| stray.point.get() < point);
     let cleared = strays[first_from(start)..first_from(end)].iter();
     let changed = edit.rows_from(PointIndex::new(start)).take_while(move |row| row.0.get() < end);
     let rows = cleared.map(|stray| (stray.point, skin.weights.row(stray.point))).chain(changed);
-    rows.map(move |(point, row)| (point.get() - start, row))
+    rows.map(|(point, row)| (point.get(), row))
 }
 
 /// Stores the part with these new rows, and returns the accessors of its sets.
-fn store_part<'a>(
+fn store_part<'a, Rows: Iterator<Item = (usize, Row<'a>)>>(
     source: &Source,
     part: &Part,
-    rows: impl Iterator<Item = (usize, Row<'a>)>,
+    rows: impl Fn(Range<usize>) -> Rows + Sync,
     numbering: &Numbering<'_>,
     storage: &mut Storage<'_>,
 ) -> Result<Vec<[usize; 2]>, Problem> {
-    let mut rows = rows.peekable();
-    if rows.peek().is_none() && !numbering.shifts {
+    if rows(part.points.clone()).next().is_none() && !numbering.shifts {
         return Ok(part.sets.clone());
     }
-    let mut sets = Sets::read(source, part)?;
-    // A stray weight must stay beyond the list, or an added joint would get it.
-    sets.renumber(|joint| match usize::from(joint) < numbering.length {
-        true => joint,
-        false => joint.saturating_add(numbering.added as u16),
-    });
-    sets.edit(rows, numbering.neutral_bone);
-    sets.renumber(|joint| match numbering.removed.binary_search(&InfluenceIndex(joint)) {
-        Ok(_) => 0,
-        Err(removed_before) => joint - removed_before as u16,
-    });
+    let sets = new_sets::encode(&Sets::new(source, part)?, numbering, rows);
     let near = part.sets.first().map_or(part.positions, |set| set[1]);
     let store_set = |(set, [joints, weights]): (usize, [_; 2])| {
         let old = |which: usize| part.sets.get(set).map(|pair| pair[which]);
         Ok([storage.store(joints, old(0), near)?, storage.store(weights, old(1), near)?])
     };
-    sets.encode().enumerate().map(store_set).collect()
+    sets.into_iter().enumerate().map(store_set).collect()
 }
 
 /// Gives a node's mesh weights and a skin. Other nodes that show the mesh keep it as it was.
@@ -160,8 +134,8 @@ fn bind(
     let mut parts = primitive::parts(source, &root.meshes[mesh], &shape.name)?;
     parts.iter_mut().for_each(|part| part.sets.clear());
     let stored = parts.iter().map(|part| {
-        let rows = part.points.clone().map(|point| new.weights.row(PointIndex::new(point)));
-        store_part(source, part, rows.enumerate(), &Numbering::default(), storage)
+        let row = |point| (point, new.weights.row(PointIndex::new(point)));
+        store_part(source, part, |points| points.map(row), &Numbering::default(), storage)
     });
     let attributes = stored.collect::<Result<_, _>>()?;
     let mut json = storage.json["meshes"][mesh].clone();

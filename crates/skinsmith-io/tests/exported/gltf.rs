@@ -4,7 +4,9 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use approx::assert_abs_diff_eq;
 use serde_json::{Value, json};
-use skinsmith_core::{Changes, Character, Matrix, PointIndex, Position, Skin, Vector};
+use skinsmith_core::{
+    Changes, Character, Edit, InfluenceIndex, Matrix, PointIndex, Position, Skin, Vector,
+};
 
 use crate::gltf_builder::{Builder, F32, U8, U16, json_of};
 use crate::support::{assert_round_trip, new_rows, open_bytes, refusal};
@@ -77,6 +79,23 @@ fn a_set_is_dropped_once_no_vertex_needs_it_and_added_when_one_does() {
     let nine: Vec<_> = (0..9).map(|joint| (joint, 1.0 / 9.0)).collect();
     assert_eq!(attribute_names(&edited(&Builder::rigid(), &new_rows([nine])).0).len(), 7);
     assert_eq!(attribute_names(&edited(&Builder::bare(2), &new_rows([[(1, 1.0)]])).0).len(), 3);
+}
+
+#[test]
+fn a_set_that_one_vertex_of_a_long_mesh_needs_is_empty_for_the_others() {
+    const VERTICES: usize = 40_000;
+    let mut builder = Builder::bare(6);
+    let joints = Vec::from_iter((0..VERTICES).map(|vertex| [(vertex % 5) as f64, 5.0, 0.0, 0.0]));
+    let attributes = json!({
+        "POSITION": builder.accessor(F32, &vec![[0.0; 3]; VERTICES]),
+        "JOINTS_0": builder.accessor(U8, &joints),
+        "WEIGHTS_0": builder.accessor(F32, &vec![[0.25, 0.75, 0.0, 0.0]; VERTICES]),
+    });
+    builder.primitive()["attributes"] = attributes;
+    let mut edit = Edit::default();
+    edit.push(PointIndex(20_000), (0..5).map(|joint| (InfluenceIndex(joint), 0.2)));
+    let (json, _) = edited(&builder, &Changes { weights: vec![(0, edit)], ..Changes::default() });
+    assert_eq!(attribute_names(&json).len(), 5);
 }
 
 #[test]
