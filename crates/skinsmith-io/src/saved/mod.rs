@@ -4,6 +4,7 @@
 mod maya;
 mod maya_xml;
 mod read;
+mod rows;
 mod schema;
 mod write;
 

@@ -1,5 +1,7 @@
 //! Reading a .skin file.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 use skinsmith_core::limits::{MAX_DEPTH, MAX_INFLUENCES, MAX_POINTS};
 use skinsmith_core::matrices::inverse;
@@ -139,17 +141,17 @@ fn skin(saved: schema::Skin<'_>, joints: &JointsByName<'_>) -> Result<Skin, Prob
 fn weights(saved: &schema::Skin<'_>) -> Result<Weights, Problem> {
     let names = saved.influences.iter().map(|it| it.joint.as_str());
     let columns: FxHashMap<&str, InfluenceIndex> = names.zip((0..).map(InfluenceIndex)).collect();
-    let (mut weights, mut entries, shape) = (Weights::default(), Vec::new(), &saved.shape);
-    for (due, (point, row)) in (0..).zip(&saved.weights) {
-        if *point != due {
-            return Err(damaged(format!(
-                "{shape} has weights for point {point} where {due} is due"
-            )));
-        }
-        for (name, weight) in &row.0 {
-            let unbound = || damaged(format!("{} is not an influence of {shape}", name.0));
-            entries.push((*columns.get(&*name.0).ok_or_else(unbound)?, weight.unwrap_or(f64::NAN)));
-        }
+    let (named, shape) = (&saved.weights, &saved.shape);
+    let column = |name: &Cow<'_, str>| {
+        let unbound = || damaged(format!("{name} is not an influence of {shape}"));
+        columns.get(&**name).copied().ok_or_else(unbound)
+    };
+    let columns: Vec<InfluenceIndex> = named.joints.iter().map(column).collect::<Result<_, _>>()?;
+    let mut weights = Weights::with_capacity(named.weights.len(), named.weights.entry_count());
+    let mut entries = Vec::new();
+    for row in named.weights.rows() {
+        entries.extend(row.entries().map(|(joint, weight)| (columns[joint.get()], weight)));
+        entries.sort_by_key(|entry| entry.0);
         weights.push_row(entries.drain(..));
     }
     if weights.len() != saved.point_count {

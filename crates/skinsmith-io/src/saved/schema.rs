@@ -1,11 +1,11 @@
 //! The JSON of a .skin file, which docs/saved-weights.md describes. Lengths are in centimetres.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use skinsmith_core::{Geometry, Label, Method, Normalization, Side, UpAxis};
+
+use super::rows::NamedWeights;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -55,7 +55,7 @@ pub(super) struct Skin<'a> {
     pub influences: Vec<Influence>,
     /// Each after its point's number, so that a diff shows which.
     #[serde(borrow)]
-    pub weights: Vec<(u32, Row<'a>)>,
+    pub weights: NamedWeights<'a>,
     pub blend_weights: Vec<(u32, Option<f64>)>,
     pub points: Option<Vec<[f64; 3]>>,
     pub faces: Option<Vec<Cow<'a, [u32]>>>,
@@ -69,39 +69,6 @@ pub(super) struct Skin<'a> {
 pub(super) struct Influence {
     pub joint: String,
     pub inverse_bind: Option<[f64; 16]>,
-}
-
-/// An object from joints to weights. JSON has only `null` for one that is not finite.
-pub(super) struct Row<'a>(pub Vec<(Name<'a>, Option<f64>)>);
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Name<'a>(#[serde(borrow)] pub Cow<'a, str>);
-
-impl Serialize for Row<'_> {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.collect_map(self.0.iter().map(|(name, weight)| (name, weight)))
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Row<'a> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_map(Row(Vec::new()))
-    }
-}
-
-impl<'de: 'a, 'a> Visitor<'de> for Row<'a> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("joints with their weights")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
 }
 
 #[derive(Serialize, Deserialize)]

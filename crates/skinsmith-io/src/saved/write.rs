@@ -1,14 +1,15 @@
 //! Writing a .skin file. Nothing in it depends on the time, the frame or the file's name.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde_json::ser::Formatter;
-use skinsmith_core::{Character, JointIndex, Mesh, Row, Skin, UvSet};
+use skinsmith_core::{Character, JointIndex, Mesh, Skin, UvSet};
 
-use super::schema::{self, JointLabel, Name, Up};
+use super::rows::NamedWeights;
+use super::schema::{self, JointLabel, Up};
 use crate::Problem;
 
 pub(super) fn write(
@@ -43,9 +44,12 @@ pub(super) fn write(
         joints: skeleton.indices().filter(|it| is_kept[it.get()]).map(joint).collect(),
         skins: skins().map(|skin| describe(skin, &names)).collect(),
     };
-    let mut json = serde_json::Serializer::with_formatter(&mut *out, Lines::default());
+    // Each bracket and comma would otherwise be a dynamic call.
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let mut json = serde_json::Serializer::with_formatter(&mut out, Lines::default());
     file.serialize(&mut json).map_err(io::Error::from)?;
-    Ok(writeln!(out)?)
+    writeln!(out)?;
+    Ok(out.flush()?)
 }
 
 /// glTF lets joints share a whole path.
@@ -67,15 +71,6 @@ fn describe<'a>(skin: &'a Skin, names: &'a [String]) -> schema::Skin<'a> {
         inverse_bind: (it.inverse_bind.iter().find(|it| it.iter().all(|it| it.is_finite())))
             .map(|matrix| std::array::from_fn(|at| matrix[at])),
     };
-    // By name, so that the order of the influences makes no difference.
-    let row = |row: Row<'_>| {
-        let held = row.entries().filter(|entry| entry.1 != 0.0);
-        let named =
-            held.map(|it| (Name(names[skin.joint(it.0).get()].as_str().into()), Some(it.1)));
-        let mut named: Vec<_> = named.collect();
-        named.sort_by(|a, b| a.0.0.cmp(&b.0.0));
-        schema::Row(named)
-    };
     let blended = (0..).zip(&skin.blend_weights).filter(|each| *each.1 != 0.0);
     let points =
         skin.points.iter().find(|all| all.iter().flat_map(|it| it.iter()).all(|it| it.is_finite()));
@@ -96,7 +91,14 @@ fn describe<'a>(skin: &'a Skin, names: &'a [String]) -> schema::Skin<'a> {
         split_at_seams: mesh.is_some_and(|mesh| mesh.split_at_seams),
         point_count: skin.weights.len(),
         influences: skin.influences.iter().map(influence).collect(),
-        weights: (0..).zip(skin.weights.rows().map(row)).collect(),
+        weights: NamedWeights {
+            joints: skin
+                .influences
+                .iter()
+                .map(|it| names[it.joint.get()].as_str().into())
+                .collect(),
+            weights: Cow::Borrowed(&skin.weights),
+        },
         blend_weights: blended.map(|(point, &share)| (point, Some(share))).collect(),
         points: points.map(|all| all.iter().map(|&point| point.into()).collect()),
         faces: mesh.map(|mesh| mesh.faces().map(Cow::from).collect()),
@@ -129,9 +131,8 @@ impl Lines {
     }
 
     fn item<W: Write + ?Sized>(&self, out: &mut W, is_first: bool) -> io::Result<()> {
-        let separator = if is_first { "" } else { "," };
         match self.depth <= Self::DEEPEST {
-            true => write!(out, "{separator}\n{:1$}", "", self.depth),
+            true => out.write_all(&b",\n    "[usize::from(is_first)..2 + self.depth]),
             false => out.write_all(if is_first { b"" } else { b", " }),
         }
     }
