@@ -3,9 +3,10 @@
 //! Each vertex is compared with just one neighbour that comes before it. No island can be without a
 //! vertex whose earlier neighbour lies outside it, or that has none, so only those start a search.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::blocks::in_blocks;
+use crate::base::blocks::{BLOCK, find_all};
 use crate::surface::{MOST_COINCIDENT, Part, Surface, Twin};
 use crate::{InfluenceIndex, PointIndex, Row, Skin};
 
@@ -35,9 +36,15 @@ fn most_points(part: &Part, (one_in, [least, most]): (usize, [usize; 2])) -> usi
 /// Islands may overlap, or come twice.
 pub(super) fn find(surface: &Surface, part: &Part, skin: &Skin) -> Vec<Island> {
     let (edges, start) = (&surface.half_edges, part.points.start);
-    let blocks = in_blocks(skin.weights.len().min(part.points.len()), |span| {
-        let mut search = Search::new(surface, part, skin);
-        for point in span.map(|it| it as u32).filter(|point| !surface.is_repeat(start + point)) {
+    let mut points = find_all(skin.weights.len().min(part.points.len()), |point| {
+        !surface.is_repeat(start + point as u32)
+    });
+    // Neighbours then share a block however the points are numbered, and what one search has shown
+    // to be mainland stops the next.
+    points.par_sort_by_key(|point| edges.rank_of_point(surface.welded(start + point)));
+    let in_block = |search: &mut Search, points: &[u32]| {
+        search.found.clear();
+        for &point in points {
             let rank = edges.rank_of_point(start + point);
             let is_earlier = |other: &u32| edges.rank_of_point(*other) < rank;
             let earlier = edges.neighbours(start + point).find(is_earlier);
@@ -49,9 +56,10 @@ pub(super) fn find(surface: &Surface, part: &Part, skin: &Skin) -> Vec<Island> {
                 }
             }
         }
-        search.islands
-    });
-    blocks.into_iter().flatten().collect()
+        std::mem::take(&mut search.islands)
+    };
+    let blocks = points.par_chunks(BLOCK).map_init(|| Search::new(surface, part, skin), in_block);
+    blocks.flatten_iter().collect()
 }
 
 struct Search<'a> {
@@ -64,7 +72,8 @@ struct Search<'a> {
     mainland: FxHashMap<(u32, InfluenceIndex), f64>,
     /// The weights that are on `islands`, each with the bits of its floor.
     found: FxHashSet<(u32, InfluenceIndex, u64)>,
-    seen: FxHashSet<u32>,
+    /// By point: whether it is in `points`.
+    is_seen: Vec<bool>,
     points: Vec<u32>,
     shore: Vec<u32>,
 }
@@ -79,7 +88,7 @@ impl<'a> Search<'a> {
             islands: Vec::new(),
             mainland: FxHashMap::default(),
             found: FxHashSet::default(),
-            seen: FxHashSet::default(),
+            is_seen: vec![false; part.points.len()],
             points: Vec::new(),
             shore: Vec::new(),
         }
@@ -109,26 +118,30 @@ impl<'a> Search<'a> {
     /// Fills `points` and `shore`, until it is plain that the patch is a large one.
     fn is_enclosed(&mut self, seed: u32, influence: InfluenceIndex, floor: f64) -> bool {
         let (surface, start) = (self.surface, self.part.points.start);
-        self.seen.clear();
+        self.points.drain(..).for_each(|point| self.is_seen[point as usize] = false);
         self.shore.clear();
-        self.points.clear();
         self.points.push(seed);
-        self.seen.insert(seed);
+        self.is_seen[seed as usize] = true;
         let mut next = 0;
         while let Some(&point) = self.points.get(next) {
             next += 1;
             let around = surface.half_edges.neighbours(surface.welded(start + point));
             let across = self.across_border(start + point).into_iter().map(|it| (it, false));
             for (other, is_joined) in around.map(|it| (it, true)).chain(across) {
-                let (other, row) = (other - start, self.row(other - start));
+                let other = other - start;
+                if self.is_seen[other as usize] {
+                    continue;
+                }
+                let row = self.row(other);
                 if row.weight(influence) < floor || !row.is_usable() {
                     self.shore.extend((is_joined && row.is_usable()).then_some(other));
-                } else if self.seen.insert(other) {
+                } else {
                     let known = self.mainland.get(&(other, influence));
                     if self.points.len() == self.most || known.is_some_and(|&it| it >= floor) {
                         return false;
                     }
                     self.points.push(other);
+                    self.is_seen[other as usize] = true;
                 }
             }
         }

@@ -108,7 +108,9 @@ impl Damage {
             let pass = Pass { skin, positions, edit, carriers, first_pose: batch * LANES };
             let blocks: Vec<_> = (points.par_chunks(BLOCK).zip(shifts.par_chunks_mut(BLOCK)))
                 .zip(damage.distances.par_chunks_mut(BLOCK))
-                .map(|((points, shifts), distances)| pass.run(points[0], shifts, distances))
+                .map(|((points, shifts), distances)| {
+                    run_widely(&pass, points[0], shifts, distances)
+                })
                 .collect();
             for (worst, sum) in blocks {
                 damage.worst = damage.worst.or_worse(worst);
@@ -182,6 +184,7 @@ struct Pass<'a> {
 
 impl Pass<'_> {
     /// Measures the changed points from `first` on. Returns the worst, and the sum of squares.
+    #[inline(always)]
     fn run(
         &self,
         first: PointIndex,
@@ -193,9 +196,13 @@ impl Pass<'_> {
         let outputs = shifts.iter_mut().zip(distances);
         for ((point, after), (shifts, distance)) in self.edit.rows_from(first).zip(outputs) {
             let shift = self.shift(point, after, &mut gains);
-            let squares: [f64; LANES] =
-                std::array::from_fn(|lane| shift.iter().map(|axis| axis[lane].powi(2)).sum());
-            *shifts = shift.map(|axis| axis.map(|value| value as f32));
+            let mut squares = [0.0; LANES];
+            for axis in 0..3 {
+                for lane in 0..LANES {
+                    squares[lane] += shift[axis][lane] * shift[axis][lane];
+                    shifts[axis][lane] = shift[axis][lane] as f32;
+                }
+            }
             let largest = squares.into_iter().fold(0.0, |a, b| if b > a { b } else { a });
             *distance = distance.max(largest.sqrt() as f32);
             sum += squares.iter().sum::<f64>();
@@ -205,10 +212,10 @@ impl Pass<'_> {
     }
 
     /// `gains` is all 0 before and after. Going through it spares a merge of the two rows.
-    #[inline]
+    #[inline(always)]
     fn shift(&self, point: PointIndex, after: Row, gains: &mut [f64]) -> [[f64; LANES]; 3] {
         let before = self.skin.weights.row(point);
-        let [from, to] = [before, after].map(|row| 1.0 / row.sum());
+        let (from, to) = (1.0 / before.sum(), 1.0 / after.sum());
         let position = &self.positions[point.get()];
         let mut shift = [[0.0; LANES]; 3];
         after.entries().for_each(|(influence, weight)| gains[influence.get()] = weight * to);
@@ -224,6 +231,17 @@ impl Pass<'_> {
         }
         shift
     }
+}
+
+/// [`Pass::run`], with all lanes in one register where the CPU has such. The results are the same.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn run_widely(
+    pass: &Pass<'_>,
+    first: PointIndex,
+    shifts: &mut [Shifts],
+    distances: &mut [f32],
+) -> (Worst<PointIndex>, f64) {
+    pass.run(first, shifts, distances)
 }
 
 /// Adds where the carriers take a point, times `weight`.
@@ -279,9 +297,12 @@ impl<'a> Edges<'a> {
                 let Some(mut from) = face.last().copied() else { continue };
                 for &to in face {
                     let (a, b) = (shift(from), shift(to));
-                    let squares: [f32; LANES] = std::array::from_fn(|lane| {
-                        (0..3).map(|axis| (a[axis][lane] - b[axis][lane]).powi(2)).sum()
-                    });
+                    let mut squares = [0.0_f32; LANES];
+                    for (a, b) in a.iter().zip(b) {
+                        for lane in 0..LANES {
+                            squares[lane] += (a[lane] - b[lane]).powi(2);
+                        }
+                    }
                     if squares.iter().fold(false, |any, &square| any | (square > threshold)) {
                         let ends = [from.min(to), from.max(to)].map(PointIndex);
                         worst.note(squares.map(f64::from), ends, first_pose);

@@ -1,7 +1,10 @@
 //! The points that a format repeats along UV and normal seams.
 
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::Part;
 use crate::{PointIndex, Position, Skin};
@@ -61,9 +64,15 @@ impl Copies {
 /// For each point, the first at its position.
 pub(crate) fn weld(points: &[Position]) -> Vec<u32> {
     // Adding 0 turns -0 into 0, so that equal positions have equal bits.
-    let bits = |point: &Position| point.coords.map(|value| (value + 0.0).to_bits()).data.0;
-    let mut firsts = FxHashMap::with_capacity_and_hasher(points.len(), Default::default());
-    (0..).zip(points).map(|(at, point)| *firsts.entry(bits(point)).or_insert(at)).collect()
+    let bits = |point: &Position| [point.x, point.y, point.z].map(|it| (it + 0.0).to_bits());
+    let hash = |&point: &u32| FxBuildHasher.hash_one(bits(&points[point as usize]));
+    // A map would hold each position again, at eight times the memory.
+    let mut firsts = HashTable::with_capacity(points.len());
+    let first = |point: u32| {
+        let is_here = |&other: &u32| bits(&points[other as usize]) == bits(&points[point as usize]);
+        *firsts.entry(hash(&point), is_here, hash).or_insert(point).get()
+    };
+    (0..points.len() as u32).map(first).collect()
 }
 
 fn repeats(skin: &Skin, firsts: &[u32]) -> Vec<bool> {

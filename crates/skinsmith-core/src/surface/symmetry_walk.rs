@@ -252,8 +252,9 @@ impl<'a> Walk<'a> {
                 continue;
             }
             // The start was wrong, so its images are too. Two shells of one build still agree.
+            let are_two = shell.faces != twin.faces;
             for &face in shell.faces.iter().chain(&twin.faces) {
-                self.matched[face] = shell.faces != twin.faces;
+                self.matched[face] = are_two;
                 self.edges
                     .corners(face)
                     .for_each(|it| self.images[self.edges.rank(it)] = UNMATCHED);

@@ -1,5 +1,6 @@
 //! Where a point with no twin falls on the other side's surface.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::nearby::{PENALTY, REACH};
@@ -10,17 +11,43 @@ use crate::geometry::{SurfacePoint, Triangles};
 /// The surface may be this share of the character's size away, if that is more than a few edges.
 const REACH_SHARE: f64 = 0.05;
 
+/// Where some points fall on the other side.
+pub struct Across<'a> {
+    map: &'a MirrorMap<'a>,
+    /// By site, since all its copies fall on one place.
+    places: FxHashMap<u32, SurfacePoint>,
+}
+
+impl<'a> Across<'a> {
+    /// Finds these `points` on the side that is `from`.
+    pub fn new(map: &'a MirrorMap<'a>, from: Place, points: &[u32]) -> Self {
+        let side = SourceSide::new(map, from, points);
+        let mut sites: Vec<u32> = points.iter().filter_map(|&point| site_of(map, point)).collect();
+        sites.par_sort_unstable();
+        sites.dedup();
+        let found = sites.into_par_iter().filter_map(|site| Some((site, side.closest(site)?)));
+        Self { map, places: found.collect() }
+    }
+
+    pub fn closest(&self, point: u32) -> Option<SurfacePoint> {
+        self.places.get(&site_of(self.map, point)?).copied()
+    }
+}
+
+fn site_of(map: &MirrorMap, point: u32) -> Option<u32> {
+    Some(map.uneven.as_ref()?.0.site(point))
+}
+
 /// One side's half of the shells that the other side's unmatched points need, with the triangles
 /// that cross the plane.
-pub struct Across<'a> {
+struct SourceSide<'a> {
     map: &'a MirrorMap<'a>,
     from: Place,
     shells: FxHashMap<usize, Triangles<'a>>,
 }
 
-impl<'a> Across<'a> {
-    /// For finding these `points` on the side that is `from`.
-    pub fn new(map: &'a MirrorMap<'a>, from: Place, points: &[u32]) -> Self {
+impl<'a> SourceSide<'a> {
+    fn new(map: &'a MirrorMap<'a>, from: Place, points: &[u32]) -> Self {
         let cloud = map.halves.cloud;
         // A straightened surface is too rough to blend on.
         let is_wanted = !points.is_empty() && !map.is_straightened;
@@ -50,12 +77,12 @@ impl<'a> Across<'a> {
         Self { map, from, shells: trees.collect() }
     }
 
-    /// The closest place to the point's mirror image on its partner shell, unless that is far, or
+    /// The closest place to the site's mirror image on its partner shell, unless that is far, or
     /// the point stands off a surface that is matched already, as a one-sided horn does, or the
     /// limb was bound in another pose than its mirror, so that what lies there is chance.
-    pub fn closest(&self, point: u32) -> Option<SurfacePoint> {
+    fn closest(&self, site: u32) -> Option<SurfacePoint> {
         let (halves, (fabric, partners)) = (&self.map.halves, self.map.uneven.as_ref()?);
-        let (cloud, site) = (halves.cloud, fabric.site(point));
+        let cloud = halves.cloud;
         let triangles = self.shells.get(&partners.of(fabric.shell(site))?)?;
         let (edge, _) = fabric.spacing(site);
         let reach = (REACH * edge).max(halves.rig.body_of(cloud.owner(site).0).size * REACH_SHARE);

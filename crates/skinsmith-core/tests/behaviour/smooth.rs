@@ -198,3 +198,13 @@ fn a_speck_beside_a_locked_weight_goes_to_meet_the_cap() {
     let skins = try_smooth(&character, None, |it| Smooth { max_influences: Some(2), ..it });
     assert!(skins.unwrap()[0].weights.rows().all(|row| row.influence_count() == 2));
 }
+
+#[test]
+fn loose_faces_that_have_collapsed_to_a_point_form_no_seam() {
+    let mut character = blocky(&spaced(-4.0, 4.0, 39));
+    let faces = Vec::from_iter((0..40).map(|face| vec![3 * face, 3 * face + 1, 3 * face + 2]));
+    place(&mut character.skins[0], &[[0.0; 3]; 120], &faces);
+    let kept =
+        |point| smooth(&character).weights.row(point) == character.skins[0].weights.row(point);
+    assert!(kept(PointIndex(0)) && kept(PointIndex(119)));
+}

@@ -30,6 +30,8 @@ struct Flows {
     links: Vec<(u32, f32)>,
     /// By site: the sum of its links' rates.
     rates: Vec<f32>,
+    /// By site: its [`Self::due_rate`].
+    due_rates: Vec<f32>,
 }
 
 /// The sheet's rows after `time`, in which the blur's variance is the widths squared for each unit.
@@ -95,6 +97,8 @@ impl Flows {
         }
         let rate = |site: u32| flows.links[flows.span(site)].iter().map(|link| link.1).sum();
         flows.rates = (0..sheet.rows.len() as u32).map(rate).collect();
+        let sites = (0..sheet.rows.len() as u32).into_par_iter();
+        flows.due_rates = sites.map(|site| flows.due_rate(site)).collect();
         flows
     }
 
@@ -111,7 +115,7 @@ impl Flows {
 
     /// The rate that the fastest of these sites are slowed to.
     fn limit(&self, sites: &[u32]) -> f32 {
-        let mut rates: Vec<f32> = sites.iter().map(|&site| self.due_rate(site)).collect();
+        let mut rates: Vec<f32> = sites.iter().map(|&it| self.due_rates[it as usize]).collect();
         rates.retain(|&rate| rate > 0.0);
         let rank = (rates.len() as f32 * SLOWED_SHARE) as usize;
         rates.push(0.0);

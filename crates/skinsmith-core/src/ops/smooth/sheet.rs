@@ -110,6 +110,7 @@ impl<'a> Sheet<'a> {
         let border = sites.filter(|&site| open.is_border(site));
         let tree =
             BoxTree::of_items(border.map(|id| Item { id, position: *open.position(id) }).collect());
+        let normals = open.normals();
         let inwards = |site: u32| -> Vector {
             let arm = |other: u32| (open.position(other) - open.position(site)).normalize();
             open.fan(site).flatten().map(arm).sum()
@@ -126,22 +127,27 @@ impl<'a> Sheet<'a> {
             };
             let rows = [(one, one.weights.row(at)), (other, other.weights.row(other_at))];
             may_meet
-                && (comparer.gap(rows[0], rows[1], Some).is_some_and(|gap| gap < 1e-3)
-                    || open.normal(a).direction.dot(&open.normal(b).direction) > FACING)
+                && (normals[a as usize].direction.dot(&normals[b as usize].direction) > FACING
+                    || comparer.gap(rows[0], rows[1], Some).is_some_and(|gap| gap < 1e-3))
         };
         let pairs_in = |items: &[Item]| {
             let (mut pairs, mut near, mut comparer) = (Vec::new(), Vec::new(), Comparer::default());
             for item in items {
                 tree.gather(&item.position, gap, MOST_COINCIDENT, &mut near);
+                // A crowd with no area is a collapsed mesh, whose points would share every joint.
+                let has_area = normals[item.id as usize].direction != Vector::zeros();
+                if near.len() == MOST_COINCIDENT && !has_area {
+                    continue;
+                }
                 near.retain(|&other| other < item.id && is_seam(item.id, other, &mut comparer));
-                pairs.extend(near.iter().map(|&other| (item.id as usize, other as usize)));
+                pairs.extend(near.iter().map(|&other| (item.id, other)));
             }
             pairs
         };
-        let pairs: Vec<_> = tree.items().par_chunks(4096).flat_map_iter(pairs_in).collect();
-        pairs.first()?;
+        let pairs: Vec<_> = tree.items().par_chunks(4096).map(pairs_in).collect();
+        pairs.iter().flatten().next()?;
         let mut sets = DisjointSets::new(open.site_count());
-        pairs.into_iter().for_each(|(a, b)| sets.join(a, b));
+        pairs.into_iter().flatten().for_each(|(a, b)| sets.join(a as usize, b as usize));
         Some(open.sites.iter().map(|&site| points[sets.root(site as usize)]).collect())
     }
 

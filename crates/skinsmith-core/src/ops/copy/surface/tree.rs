@@ -8,6 +8,9 @@ use crate::{Position, Vector};
 const WIDTH: usize = 4;
 /// Below this many triangles, building a branch on another thread costs more than it saves.
 const PARALLEL_SIZE: usize = 4096;
+/// A search that needs more nodes than this is among triangles that overlap, or are all about as
+/// near. Visiting every one would take quadratic time.
+const MOST_VISITED: usize = 256;
 
 type Lanes = [f32; WIDTH];
 
@@ -75,20 +78,27 @@ impl Tree {
     /// Offers `visit` each triangle that may cost less than the limit, which it may then lower.
     pub fn search(&self, probe: &Probe, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
         let probe = Probe { position: (probe.position - self.origin).into(), ..*probe };
-        self.root.search(&probe, &mut limit, &mut visit);
+        self.root.search(&probe, &mut limit, &mut { MOST_VISITED }, &mut visit);
     }
 }
 
 impl Node {
-    fn search(&self, probe: &Probe, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
+    fn search(
+        &self,
+        probe: &Probe,
+        limit: &mut f64,
+        budget: &mut usize,
+        visit: &mut impl FnMut(u32) -> f64,
+    ) {
+        *budget -= 1;
         let mut floors = self.least_costs(probe);
         loop {
             let cheaper = |a: usize, b: usize| if floors[b] < floors[a] { b } else { a };
             let next = cheaper(cheaper(0, 1), cheaper(2, 3));
             match &self.children[next] {
                 Child::Triangle(id) if f64::from(floors[next]) < *limit => *limit = visit(*id),
-                Child::Node(node) if f64::from(floors[next]) < *limit => {
-                    node.search(probe, limit, visit);
+                Child::Node(node) if f64::from(floors[next]) < *limit && *budget > 0 => {
+                    node.search(probe, limit, budget, visit);
                 }
                 _ => return,
             }
