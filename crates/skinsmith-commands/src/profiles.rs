@@ -45,6 +45,11 @@ pub fn profile_of(given: &Given, host: Option<&dyn Host>) -> Result<Profile, Err
     Ok(profile)
 }
 
+/// The profile's cap, for an edit that has none unless a cap or a profile is given.
+pub(crate) fn cap_if_given(given: &Given, profile: &Profile) -> Option<usize> {
+    (given.has(&MAX_INFLUENCES) || given.has(&PROFILE)).then_some(profile.limits.max_influences)
+}
+
 /// The profile as it applies to the host's file.
 pub(crate) fn for_file_of(host: &dyn Host, profile: &Profile) -> Result<Profile, Error> {
     let names_files = profile.waivers.iter().any(|waiver| !waiver.files.is_empty());

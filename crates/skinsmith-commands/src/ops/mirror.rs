@@ -12,6 +12,7 @@ use crate::options::shared::{
 };
 use crate::options::{Kind, Opt};
 use crate::outcome::{SkinName, blocked_by_locks};
+use crate::profiles::cap_if_given;
 use crate::scope::load_with_partners;
 use crate::{Error, Given, Host, Operation, Scope, Writes, profile_of};
 
@@ -55,13 +56,12 @@ fn plan(host: &mut dyn Host, given: &Given) -> Result<Plan, Error> {
     scope.pick_and_check(&character, &mut coverage.parts)?;
     let chosen: Vec<Chosen> = coverage.parts.iter().map(|part| (part.skin, part.rows())).collect();
 
-    let has_cap = given.has(&CAP) || given.has(&PROFILE);
     let request = Mirror {
         character: &character,
         rig: &Rig::across(plane.map(Into::into), &character, &skins),
         chosen: &chosen,
         from,
-        max_influences: has_cap.then_some(profile.limits.max_influences),
+        max_influences: cap_if_given(given, &profile),
         ignore_locks: given.has(&IGNORE_LOCKS),
         keep_unpaired: given.has(&KEEP_UNPAIRED),
         tolerances: &profile.tolerances,

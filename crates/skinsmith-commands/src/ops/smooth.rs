@@ -11,6 +11,7 @@ use crate::options::shared::{
 };
 use crate::options::{Kind, Opt};
 use crate::outcome::{SkinName, blocked_by_locks, left_not_finite};
+use crate::profiles::cap_if_given;
 use crate::scope::load_with_partners;
 use crate::{Error, Given, Host, Operation, Scope, Writes, profile_of};
 
@@ -54,14 +55,13 @@ fn plan(host: &mut dyn Host, given: &Given) -> Result<Plan, Error> {
     let chosen: Vec<Chosen> =
         coverage.parts.iter().map(|part| (part.skin, part.shares())).collect();
 
-    let has_cap = given.has(&CAP) || given.has(&PROFILE);
     let request = Smooth {
         character: &character,
         rig: &Rig::new(&character, &skins),
         chosen: &chosen,
         iterations: given.count(&ITERATIONS).unwrap_or(1),
         strength: given.number(&STRENGTH).unwrap_or(1.0),
-        max_influences: has_cap.then_some(profile.limits.max_influences),
+        max_influences: cap_if_given(given, &profile),
         ignore_locks: given.has(&IGNORE_LOCKS),
         tolerances: &profile.tolerances,
     };

@@ -15,6 +15,7 @@ use crate::options::shared::{
     CLUSTER, IGNORE_LOCKS, MAX_INFLUENCES, PROFILE, TOLERANCE, VERTICES, WHOLE_SCENE,
 };
 use crate::options::{Kind, Opt};
+use crate::profiles::cap_if_given;
 use crate::scope::load_with_partners;
 use crate::{Error, FileHost, Given, Host, Operation, Scope, Writes, profile_of};
 pub(crate) use ends::Targets;
@@ -153,7 +154,6 @@ pub(crate) fn plan_for(
     let ends = targets.with_sources(scope, &character, other.as_ref(), &named)?;
 
     let source = other.as_ref().unwrap_or(&character);
-    let has_cap = given.has(&CAP) || given.has(&PROFILE);
     let copy = |end: &ends::End| {
         let request = CopyWeights {
             character: &character,
@@ -163,7 +163,7 @@ pub(crate) fn plan_for(
             from: &end.from,
             matching,
             map: &map,
-            max_influences: has_cap.then_some(profile.limits.max_influences),
+            max_influences: cap_if_given(given, &profile),
             ignore_locks: given.has(&IGNORE_LOCKS),
             tolerances: &profile.tolerances,
         };
