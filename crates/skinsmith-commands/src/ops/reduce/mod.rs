@@ -58,7 +58,7 @@ fn plan(host: &mut dyn Host, given: &Given) -> Result<Plan, Error> {
     let budget = budget(given, &profile)?;
     let mut character = host.outline()?;
     // A joint leaves a whole skin, so components stand for their shape.
-    let coverage = scope.cover_some(host, &character, false)?;
+    let coverage = scope.cover_editable(host, &character, false)?;
     let chosen = coverage.skins();
     chosen.iter().try_for_each(|&skin| host.load(&mut character, skin, NEEDS, None))?;
     share_bind_pose(&mut character, &chosen);
