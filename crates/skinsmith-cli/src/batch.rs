@@ -133,16 +133,8 @@ fn edit(call: &Call, input: &Input, output: Option<&Path>) -> Result<Edited, Hos
     {
         return Ok(Edited { passed_over: true, ..Edited::default() });
     }
-    let mut folder_made = Ok(());
-    // Only once there is something to put in it.
-    let make_folder = |outcome: &EditOutcome, _: &_| {
-        if let Some(folder) = output.and_then(Path::parent).filter(|_| !outcome.dry_run) {
-            folder_made =
-                std::fs::create_dir_all(folder).map_err(|it| format!("{}: {it}", folder.display()));
-        }
-    };
-    let outcome = run::operate(call, file, &mut host, make_folder);
-    folder_made?;
+    host.makes_folders = true;
+    let outcome = run::operate(call, file, &mut host, |_, _| {});
     let Outcome::Edit(mut outcome) = outcome? else { return Ok(Edited::default()) };
     // Only a heat map needs each point's move, and a folder's worth would add up.
     outcome.forget_moves();

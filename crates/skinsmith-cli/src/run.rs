@@ -18,6 +18,9 @@ pub fn check(call: &Call) -> Result<(), &'static str> {
         _ if call.format == Format::Html && (call.given.has(&NO_DAMAGE) || !is_measured) => Err(
             "The heat map shows an edit's damage, and none would be measured. Leave out --no-damage, or --format html.",
         ),
+        _ if call.output.as_deref() == Some(Path::new("-")) => {
+            Err("An edit can't go to standard output. Give -o a file name.")
+        }
         (true, false) if !call.given.has(&DRY_RUN) => {
             Err("Say where the result goes: -o OUT, --in-place or --dry-run.")
         }
@@ -39,7 +42,7 @@ pub fn open(call: &Call, file: &Path, output: Option<&Path>) -> Result<FileHost,
         host.document().check_editable()?;
     }
     saved.iter().try_for_each(|_| host.protect(file))?;
-    host.document().companions().iter().try_for_each(|companion| host.protect(companion))?;
+    host.companions().iter().try_for_each(|companion| host.protect(companion))?;
     Ok(host)
 }
 

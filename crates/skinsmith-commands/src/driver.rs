@@ -186,6 +186,9 @@ fn carry_out(
     }
     guards::check_changes(given, &plan.character, &plan.changes)?;
     plan.text.extend(guards::about_referenced(given, &plan));
+    if !given.has(&DRY_RUN) {
+        host.prepare(&plan.character, &plan.changes)?;
+    }
     let outcome = assess(&mut plan, host, given)?;
     show(&outcome, &plan.character);
     // Writing takes memory of its own, and no host needs these for it.

@@ -136,6 +136,11 @@ pub trait Host {
         Ok(None)
     }
 
+    /// The other files that the character's own is made of, where they were found.
+    fn companions(&self) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     /// Says that the command reads this file too. It fails if the host would write over it.
     fn protect(&self, _input: &Path) -> Result<(), HostError> {
         Ok(())
@@ -143,6 +148,12 @@ pub trait Host {
 
     /// `apply` gets no other kind of change.
     fn writable(&self) -> ChangeKinds;
+
+    /// Comes before `apply`, with the same changes, for work that can go on while they are
+    /// measured. It changes nothing, since `apply` may not follow.
+    fn prepare(&mut self, _character: &Character, _changes: &Changes) -> Result<(), HostError> {
+        Ok(())
+    }
 
     /// Makes all of the changes, or none. `character` still holds the values from before them,
     /// but may have lost its points and faces.

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
 
 use tempfile::NamedTempFile;
 
@@ -12,6 +13,8 @@ use crate::Problem;
 pub(crate) struct Staged {
     file: NamedTempFile,
     destination: PathBuf,
+    /// Waiting for the disk takes no CPU, so other work can go on meanwhile.
+    syncing: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Staged {
@@ -44,8 +47,13 @@ impl Staged {
         }
         let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
         content(&mut out)?;
-        out.into_inner().map_err(io::IntoInnerError::into_error)?.sync_all()?;
-        Ok(Self { file, destination })
+        let written = out.into_inner().map_err(io::IntoInnerError::into_error)?.try_clone()?;
+        let syncing = thread::Builder::new().spawn(move || written.sync_all())?;
+        Ok(Self { file, destination, syncing: Some(syncing) })
+    }
+
+    fn wait_for_disk(&mut self) -> io::Result<()> {
+        self.syncing.take().map_or(Ok(()), |it| it.join().expect("syncing doesn't panic"))
     }
 
     fn commit(self) -> Result<(), Problem> {
@@ -83,9 +91,15 @@ impl From<Staged> for Output {
 }
 
 impl Output {
-    /// Additions only ever take new names, so the earlier output is whole until the last step.
-    pub(crate) fn commit(self) -> Result<(), Problem> {
-        let Self { main, mut additions } = self;
+    /// `check` runs at the last moment. Additions only ever take new names, so the earlier output
+    /// is whole until the last step.
+    pub(crate) fn commit_if(
+        self,
+        check: impl FnOnce() -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let Self { mut main, mut additions } = self;
+        additions.staged.iter_mut().chain([&mut main]).try_for_each(Staged::wait_for_disk)?;
+        check()?;
         while let Some(file) = additions.staged.pop() {
             let path = file.destination.clone();
             file.commit()?;

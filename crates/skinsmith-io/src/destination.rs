@@ -1,7 +1,7 @@
 //! Where an edit may be written.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::Path;
 
 use crate::atomic::behind_links;
@@ -39,13 +39,27 @@ pub(crate) fn check_name(own: &[&str], from: &Path, to: &Path) -> Result<(), Pro
 
 /// Refuses to go on once a file no longer holds what was `read`, as after a save in Maya.
 pub(crate) fn check_unchanged(file: &Path, read: &[u8]) -> Result<(), Problem> {
-    match fs::read(file) {
-        Ok(now) if now == read => Ok(()),
+    match holds(file, read) {
+        Ok(true) => Ok(()),
         Err(cause) if cause.kind() != ErrorKind::NotFound => Err(cause.into()),
         _ => Err(Problem::content(format!(
             "{} has changed since it was read, and writing would undo that. Run the command again.",
             file.file_name().unwrap_or_default().display()
         ))),
+    }
+}
+
+/// It reads a piece at a time, since a second copy of the file would set the peak of memory.
+fn holds(file: &Path, mut content: &[u8]) -> io::Result<bool> {
+    let mut reader = BufReader::with_capacity(1 << 18, File::open(file)?);
+    loop {
+        let piece = reader.fill_buf()?;
+        let length = piece.len();
+        match content.strip_prefix(piece) {
+            Some(rest) if length > 0 => content = rest,
+            rest => return Ok(rest.is_some_and(<[u8]>::is_empty)),
+        }
+        reader.consume(length);
     }
 }
 

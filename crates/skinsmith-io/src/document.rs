@@ -54,6 +54,12 @@ pub struct Document {
     repeats: Repeats,
 }
 
+/// An edited file that is not in its place yet. Dropping it leaves no trace.
+pub struct PendingWrite {
+    output: Output,
+    to: PathBuf,
+}
+
 impl Document {
     /// Reads a file, telling its format by its content. Data outside `wanted` may be skipped.
     pub fn open(path: &Path, wanted: Data) -> Result<(Self, Character), Error> {
@@ -121,7 +127,17 @@ impl Document {
 
     /// Writes the file to `to` with the changes made. `character` is the one that was read.
     pub fn write(&self, character: &Character, changes: &Changes, to: &Path) -> Result<(), Error> {
-        let write = || {
+        self.commit(self.stage(character, changes, to)?)
+    }
+
+    /// The first half of [`Self::write`], which leaves `to` as it is.
+    pub fn stage(
+        &self,
+        character: &Character,
+        changes: &Changes,
+        to: &Path,
+    ) -> Result<PendingWrite, Error> {
+        let stage = || {
             if let Some(reason) = (changes.kinds() - self.writable()).refusal() {
                 return Err(Problem::Uneditable(reason.to_owned()));
             }
@@ -130,17 +146,28 @@ impl Document {
             }
             destination::check_name(self.format.extensions(), &self.path, to)?;
             let (character, changes) = self.repeats.as_listed(character, changes);
-            let output = self.format.stage(&character, &changes, to)?;
-            if destination::is_same_place(&self.path, to) {
-                destination::check_unchanged(to, self.format.bytes())?;
+            self.format.stage(&character, &changes, to)
+        };
+        let output = stage().map_err(|problem| self.blame(problem, to))?;
+        Ok(PendingWrite { output, to: to.to_owned() })
+    }
+
+    pub fn commit(&self, PendingWrite { output, to }: PendingWrite) -> Result<(), Error> {
+        let check_unchanged = || {
+            if destination::is_same_place(&self.path, &to) {
+                destination::check_unchanged(&to, self.format.bytes())?;
                 self.format.check_companions_unchanged()?;
             }
-            output.commit()
+            Ok(())
         };
-        write().map_err(|problem| match problem {
+        output.commit_if(check_unchanged).map_err(|problem| self.blame(problem, &to))
+    }
+
+    fn blame(&self, problem: Problem, output: &Path) -> Error {
+        match problem {
             Problem::AtLine { .. } | Problem::Uneditable(_) => problem.at(&self.path),
-            Problem::Io(_) | Problem::Content(_) => problem.at(to),
-        })
+            Problem::Io(_) | Problem::Content(_) => problem.at(output),
+        }
     }
 }
 

@@ -10,6 +10,6 @@ mod gltf;
 mod ma;
 mod saved;
 
-pub use document::{Document, EXTENSIONS};
+pub use document::{Document, EXTENSIONS, PendingWrite};
 pub use error::{Error, Problem};
 pub use saved::save_weights;

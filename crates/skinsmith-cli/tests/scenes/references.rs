@@ -40,6 +40,9 @@ fn a_model_is_found_through_a_reference_path_or_a_variable() {
     let desk = project("library");
     assert!(!is_all_checked(&desk, "shot.ma"));
     assert!(is_all_checked(&desk, "shot.ma --reference-path . --reference-path library"));
+    let uses = &desk.json("info in.ma --reference-path library")["uses"];
+    assert!(uses[0].as_str().unwrap().replace('\\', "/").ends_with("library/model.ma"), "{uses}");
+    assert!(desk.json("info in.ma")["uses"].is_null());
     desk.refuses("info in.ma --reference-path nowhere", "takes a folder");
     desk.refuses("mirror in.ma -o out.ma", "model:bodyShape");
     desk.json("copy in.ma -o out.ma --source shot.ma --reference-path library");
@@ -72,6 +75,8 @@ fn an_edit_covers_the_scenes_own_skins_and_names_the_file_of_the_others() {
     let counts: Vec<usize> = desk.all_rows("out.ma").iter().map(|row| row.len()).collect();
     assert_eq!(counts, [2, 1, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1]);
     desk.refuses("prune in.ma --dry-run --mesh prop:bodyShapeDeformed", "rig.ma instead");
+    let reduced = desk.json("reduce in.ma -o out.ma --remove arm_L");
+    assert_eq!(reduced["skins"].as_array().unwrap().len(), 1);
     desk.json("fix in.ma --in-place");
     assert_eq!(desk.text("rig.ma"), fixture("references/rig.ma"));
 }

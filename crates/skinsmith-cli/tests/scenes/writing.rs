@@ -153,17 +153,51 @@ fn a_file_that_changed_since_it_was_read_is_not_overwritten() {
     use skinsmith_core::{Changes, Data};
     let desk = Desk::with(base());
     put_gltf(&desk, ".");
-    for (file, changed) in [("in.ma", "in.ma"), ("hero.gltf", "data.bin")] {
+    type Save = fn(&mut Vec<u8>);
+    let saves: [(_, _, Save); 4] = [
+        ("in.ma", "in.ma", |bytes| bytes.push(b'\n')),
+        ("in.ma", "in.ma", |bytes| _ = bytes.pop()),
+        ("in.ma", "in.ma", |bytes| *bytes.last_mut().unwrap() ^= 1),
+        ("hero.gltf", "data.bin", |bytes| *bytes.last_mut().unwrap() ^= 1),
+    ];
+    for (file, changed, save) in saves {
         let path = desk.path(file);
         let (document, character) = skinsmith_io::Document::open(&path, Data::WEIGHTS).unwrap();
         let mut newer = fs::read(desk.path(changed)).unwrap();
-        *newer.last_mut().unwrap() ^= 1;
+        save(&mut newer);
         desk.put(changed, &newer);
         let error = document.write(&character, &Changes::default(), &path).unwrap_err();
         assert!(error.to_string().contains("changed since it was read"), "{error}");
         assert_eq!(fs::read(desk.path(changed)).unwrap(), newer);
         assert_eq!(desk.files(), ["data.bin", "hero.gltf", "in.ma"]);
     }
+}
+
+#[test]
+fn an_edit_that_cannot_be_measured_leaves_no_file() {
+    let desk = Desk::with(base());
+    desk.put("arm.ma", fixture("robot_arm.ma"));
+    desk.refuses("prune in.ma -o out.ma --max-influences 1 --poses arm.ma", "can't be used");
+    desk.refuses("prune in.ma -o -", "standard output");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_leaves_the_file_as_it_was_or_wholly_edited() {
+    let desk = Desk::with(fixture("humanoid.ma"));
+    desk.json("prune in.ma -o out.ma --max-influences 1");
+    let (before, after) = (desk.text("in.ma"), desk.text("out.ma"));
+    let mut caps_in_kilobytes = (3..).map(|step| 1000 << step).take(12);
+    let succeeds = |cap: u32| {
+        let line =
+            format!("ulimit -c 0 -v {cap}; \"$0\" prune in.ma --in-place --max-influences 1");
+        let mut shell = std::process::Command::new("bash");
+        shell.current_dir(&desk.0).args(["-c", &line, env!("CARGO_BIN_EXE_skinsmith")]);
+        let is_done = shell.output().unwrap().status.success();
+        assert!(desk.text("in.ma") == *if is_done { &after } else { &before }, "under {cap} kB");
+        is_done
+    };
+    assert!(caps_in_kilobytes.position(succeeds).unwrap() > 0);
 }
 
 #[test]

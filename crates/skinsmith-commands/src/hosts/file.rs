@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use skinsmith_core::{ChangeKinds, Changes, Character, Data, Poses};
-use skinsmith_io::Document;
+use skinsmith_io::{Document, PendingWrite};
 
 use crate::options::shared::REFERENCE_PATH;
 use crate::{FrameRange, Given, Host, HostError};
@@ -13,6 +13,9 @@ pub struct FileHost {
     /// Until the command takes it.
     character: Option<Character>,
     destination: Option<PathBuf>,
+    /// Whether the destination's folder is made, once there is something to put in it.
+    pub makes_folders: bool,
+    pending: Option<PendingWrite>,
     has_written: bool,
 }
 
@@ -32,7 +35,15 @@ impl FileHost {
             );
         }
         let (document, character) = Document::open_with(path, wanted, &folders)?;
-        Ok(Self { document, character: Some(character), destination, has_written: false })
+        let character = Some(character);
+        Ok(Self {
+            document,
+            character,
+            destination,
+            makes_folders: false,
+            pending: None,
+            has_written: false,
+        })
     }
 
     /// Opens a file that a command on `host` reads as well, such as a source of weights or poses.
@@ -44,7 +55,7 @@ impl FileHost {
     ) -> Result<Self, HostError> {
         host.protect(path)?;
         let other = Self::open(path, wanted, given, None)?;
-        other.document.companions().iter().try_for_each(|file| host.protect(file))?;
+        other.companions().iter().try_for_each(|file| host.protect(file))?;
         Ok(other)
     }
 
@@ -83,6 +94,10 @@ impl Host for FileHost {
         Ok(Some(std::path::absolute(self.document.path())?))
     }
 
+    fn companions(&self) -> Vec<PathBuf> {
+        self.document.companions()
+    }
+
     fn protect(&self, input: &Path) -> Result<(), HostError> {
         let is_output = |output: &PathBuf| same_file::is_same_file(output, input).unwrap_or(false);
         if self.destination.as_ref().is_some_and(is_output) {
@@ -96,9 +111,17 @@ impl Host for FileHost {
         self.document.writable()
     }
 
-    fn apply(&mut self, character: &Character, changes: &Changes) -> Result<(), HostError> {
+    fn prepare(&mut self, character: &Character, changes: &Changes) -> Result<(), HostError> {
         let destination = self.destination.as_ref().ok_or("there is no file to write to")?;
-        self.document.write(character, changes, destination)?;
+        if let Some(folder) = destination.parent().filter(|_| self.makes_folders) {
+            std::fs::create_dir_all(folder).map_err(|it| format!("{}: {it}", folder.display()))?;
+        }
+        self.pending = Some(self.document.stage(character, changes, destination)?);
+        Ok(())
+    }
+
+    fn apply(&mut self, _: &Character, _: &Changes) -> Result<(), HostError> {
+        self.document.commit(self.pending.take().ok_or("no edit was prepared")?)?;
         self.has_written = true;
         Ok(())
     }

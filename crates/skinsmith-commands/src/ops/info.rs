@@ -1,5 +1,6 @@
 //! The info command: the skins, their joints, and how many influences their points have.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
@@ -33,6 +34,9 @@ pub struct InfoOutcome {
     /// A file's polygon meshes that have no skin.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unskinned: Vec<String>,
+    /// The scenes that a .ma references, where they were found, or a .gltf's buffers and images.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub uses: Vec<String>,
     /// Parts of the scene that could not be read, each with the reason.
     pub unread: Vec<String>,
 }
@@ -74,6 +78,7 @@ fn info(host: &mut dyn Host, given: &Given) -> Result<InfoOutcome, Error> {
     for &skin in &chosen {
         host.load(&mut character, skin, NEEDS, None)?;
     }
+    let uses: BTreeSet<_> = host.companions().iter().map(|it| it.display().to_string()).collect();
     Ok(InfoOutcome {
         version: OUTCOME_VERSION,
         centimetres_per_unit: character.centimetres_per_unit,
@@ -82,6 +87,7 @@ fn info(host: &mut dyn Host, given: &Given) -> Result<InfoOutcome, Error> {
             chosen.iter().map(|&skin| SkinInfo::new(&character, &character.skins[skin])).collect()
         }),
         unskinned: character.unskinned.iter().map(|shape| shape.name.clone()).collect(),
+        uses: uses.into_iter().collect(),
         unread: character.unread.iter().map(|(node, reason)| format!("{node}: {reason}")).collect(),
     })
 }
@@ -192,6 +198,9 @@ impl fmt::Display for InfoOutcome {
         }
         if !self.unskinned.is_empty() {
             writeln!(out, "\nWith no skin: {}.", wording::list(&self.unskinned, "and"))?;
+        }
+        if !self.uses.is_empty() {
+            writeln!(out, "\nIt uses:\n  {}", self.uses.join("\n  "))?;
         }
         self.unread.iter().try_for_each(|unread| writeln!(out, "\nNot read: {unread}."))
     }

@@ -36,7 +36,7 @@ pub fn save_weights(character: &Character, skins: &[usize], to: &Path) -> Result
                 ));
             }
         };
-        Output::from(Staged::new(to, |out| write(character, skins, out))?).commit()
+        Output::from(Staged::new(to, |out| write(character, skins, out))?).commit_if(|| Ok(()))
     };
     save().map_err(|problem| problem.at(to))
 }
