@@ -176,7 +176,7 @@ fn a_file_that_changed_since_it_was_read_is_not_overwritten() {
 #[test]
 fn an_edit_that_cannot_be_measured_leaves_no_file() {
     let desk = Desk::with(base());
-    desk.put("arm.ma", fixture("robot_arm.ma"));
+    desk.put("arm.ma", fixture("robot_arm.ma").replace("root", "pedestal"));
     desk.refuses("prune in.ma -o out.ma --max-influences 1 --poses arm.ma", "can't be used");
     desk.refuses("prune in.ma -o -", "standard output");
 }
