@@ -152,3 +152,14 @@ fn every_character_mirrors_and_twice_is_once() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the corpus"]
+fn vertices_that_meet_by_chance_in_a_straightened_pose_keep_their_weights() {
+    let (desk, name) = Desk::with_shared("corpus/gltf/Penguin/penguin.gltf");
+    assert_ne!(desk.json(&format!("mirror {name} -o out.gltf"))["changed"], 0);
+    for (before, after) in desk.rows(&name).iter().zip(desk.rows("out.gltf")) {
+        let change = |(joint, weight): (_, &f64)| (after.get(joint).unwrap_or(&0.0) - weight).abs();
+        assert!(before.iter().map(change).all(|it| it < 0.2), "{before:?} became {after:?}");
+    }
+}

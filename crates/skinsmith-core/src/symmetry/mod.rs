@@ -19,9 +19,12 @@ pub use across::Across;
 use crate::base::blocks::find_all;
 use crate::geometry::{Plane, diameter};
 use crate::rig::Rig;
+use crate::rows::Comparer;
 use crate::surface::{Cloud, Fabric, MOST_COINCIDENT};
 use crate::{Character, Position, Vector};
+use nearby::UNMISTAKABLE;
 use shells::Partners;
+use straight::Straightening;
 
 /// How many points at a mirror image are looked at, those of other characters included.
 const MOST_SEEN: usize = 8 * MOST_COINCIDENT;
@@ -135,13 +138,33 @@ impl<'a> MirrorMap<'a> {
         };
         let is_lopsided =
             as_bound.uneven.is_some() && matched(&as_bound) < cloud.points.len() as f64 * MOSTLY;
-        let Some(points) = is_lopsided.then(|| straight::straightened(cloud, rig)).flatten() else {
+        let Some(straightening) = is_lopsided.then(|| Straightening::new(cloud, rig)).flatten()
+        else {
             return work(&as_bound);
         };
-        let moved = cloud.moved_to(points);
-        let straight =
+        let moved = cloud.moved_to(straightening.points(cloud));
+        let mut straight =
             MirrorMap { is_straightened: true, ..MirrorMap::new(character, &moved, rig) };
+        straight.drop_chance_twins(cloud, &straightening);
         work(if matched(&straight) > matched(&as_bound) { &straight } else { &as_bound })
+    }
+
+    /// The weights carried the points here, so two whose weights disagree may have met by chance.
+    /// They stay twins only if the other's weights would bring each right to the other's image.
+    fn drop_chance_twins(&mut self, as_bound: &Cloud, straightening: &Straightening) {
+        const SLIGHT_DIFFERENCE: f64 = 0.1;
+        let (Some((fabric, _)), halves) = (&self.uneven, &self.halves) else { return };
+        let mirror = |joint| halves.rig.mirror(joint).unwrap_or(joint);
+        let mut comparer = Comparer::default();
+        for (point, twin) in (0..).zip(&mut self.twins) {
+            twin.take_if(|twin| {
+                let (image, theirs) = (halves.image(twin.point()), as_bound.row(twin.point()));
+                let difference = comparer.gap(theirs, as_bound.row(point), |it| Some(mirror(it)));
+                let miss = straightening.carry(as_bound.position(point), theirs, mirror) - image;
+                difference.is_some_and(|it| it > SLIGHT_DIFFERENCE)
+                    && miss.norm() > UNMISTAKABLE * fabric.spacing(fabric.site(point)).1
+            });
+        }
     }
 
     /// Whether the match relies on the weights, which carried the points to a symmetric pose.

@@ -9,7 +9,7 @@ use crate::surface::Fabric;
 /// A twin lies within this many local edge lengths of the mirror image.
 pub(super) const REACH: f64 = 3.0;
 /// Within this share of a point's shortest edge, no other point of its shell can be meant.
-const UNMISTAKABLE: f64 = 0.15;
+pub(super) const UNMISTAKABLE: f64 = 0.15;
 /// What another shell, or an opposite normal, adds to a squared distance in edge lengths.
 pub(super) const PENALTY: f64 = 0.5;
 /// Twins share this much of their neighbours: quads that are split the other way leave four of six.

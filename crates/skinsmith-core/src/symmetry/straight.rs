@@ -7,29 +7,47 @@ use crate::matrices::origin;
 use crate::rig::Rig;
 use crate::skinning::carry;
 use crate::surface::Cloud;
-use crate::{JointIndex, Matrix, Position, Side, Vector};
+use crate::{JointIndex, Matrix, Position, Row, Side, Skin, Vector};
 
 /// Two axes are the same one, turned by the pose, if their cosine is at least this.
 const SAME_AXIS: f64 = 0.6;
 
-/// The cloud's points with each centre joint squared up to the plane, and each right limb posed as
-/// the left one is. `None` if the joints are mirror images already.
-pub(super) fn straightened(cloud: &Cloud, rig: &Rig) -> Option<Vec<Position>> {
-    let mut influences = cloud.skins.iter().flat_map(|skin| &skin.influences);
-    influences.find(|it| rig.body(it.joint).has_own_plane && rig.is_askew(it.joint))?;
-    let mut moves = vec![Matrix::identity(); rig.skeleton.joints.len()];
-    // The second pass has the left side's moves to copy.
-    for joint in rig.related().chain(rig.related()) {
-        let above = rig.skeleton[joint].parent.map_or(Matrix::identity(), |it| moves[it.get()]);
-        moves[joint.get()] = own_move(rig, joint, &above, &moves).map_or(above, |own| own * above);
+/// For each joint, the move that squares it up to the plane if it is a centre joint, and poses it
+/// as the left one is if it is a right one.
+pub(super) struct Straightening(Vec<Matrix>);
+
+impl Straightening {
+    /// `None` if the joints are mirror images already.
+    pub(super) fn new(cloud: &Cloud, rig: &Rig) -> Option<Self> {
+        let mut influences = cloud.skins.iter().flat_map(|skin| &skin.influences);
+        influences.find(|it| rig.body(it.joint).has_own_plane && rig.is_askew(it.joint))?;
+        let mut moves = vec![Matrix::identity(); rig.skeleton.joints.len()];
+        // The second pass has the left side's moves to copy.
+        for joint in rig.related().chain(rig.related()) {
+            let above = rig.skeleton[joint].parent.map_or(Matrix::identity(), |it| moves[it.get()]);
+            moves[joint.get()] =
+                own_move(rig, joint, &above, &moves).map_or(above, |own| own * above);
+        }
+        Some(Self(moves))
     }
-    let moved = |point: u32| {
-        let (at, (skin, row)) = (cloud.position(point), cloud.row(point));
-        let carried =
-            row.positive().map(|it| carry(&moves[skin.joint(it.0).get()], at).coords * it.1);
+
+    pub(super) fn points(&self, cloud: &Cloud) -> Vec<Position> {
+        let moved = |point: u32| self.carry(cloud.position(point), cloud.row(point), |it| it);
+        (0..cloud.points.len() as u32).into_par_iter().map(moved).collect()
+    }
+
+    /// Where a position goes under some weights, once `map` has renamed their joints.
+    pub(super) fn carry(
+        &self,
+        at: &Position,
+        (skin, row): (&Skin, Row),
+        map: impl Fn(JointIndex) -> JointIndex,
+    ) -> Position {
+        let carried = row.positive().map(|(influence, weight)| {
+            carry(&self.0[map(skin.joint(influence)).get()], at).coords * weight
+        });
         if row.is_usable() { Position::from(carried.sum::<Vector>() / row.sum()) } else { *at }
-    };
-    Some((0..cloud.points.len() as u32).into_par_iter().map(moved).collect())
+    }
 }
 
 /// What a joint must do once the move of the joint `above` has carried it along.

@@ -142,6 +142,29 @@ fn a_neck_a_little_off_the_plane_is_its_own_mirror() {
 }
 
 #[test]
+fn a_wrong_weight_on_a_limb_that_was_bound_in_a_pose_is_mended() {
+    const WRONG: usize = 2 * 13 + 1;
+    let joints = skeleton(&[
+        ("spine", [0.0, 0.0, 0.0]),
+        ("L_arm", [6.0, 2.0, 0.0]),
+        ("R_arm", [-6.0, 2.0, 6.0]),
+        ("L_hip", [3.0, -5.0, 0.0]),
+        ("R_hip", [-3.0, -5.0, 0.0]),
+        ("L_foot", [3.0, -15.0, 2.0]),
+        ("R_foot", [-3.0, -15.0, 2.0]),
+    ]);
+    let (mut points, faces) = grid(&Vec::from_iter((-6..=6).map(|x| f64::from(2 * x))), 5);
+    let joint = |x: f64| u16::from(x.abs() > 5.0) + u16::from(x < -5.0);
+    let mut rows = Vec::from_iter(points.iter().map(|at| vec![(joint(at[0]), 1.0)]));
+    rows[WRONG] = vec![(0, 0.5), (2, 0.5)];
+    points.iter_mut().filter(|at| at[0] < -5.0).for_each(|at| at[2] = 6.0);
+    let mut character = character(joints, &rows);
+    place(&mut character.skins[0], &points, &faces);
+    let (after, results) = mirror(&character);
+    assert_eq!((results[0].changed(), values(&after.skins[0], WRONG)[2]), (1, 1.0));
+}
+
+#[test]
 fn lips_that_touch_do_not_swap() {
     for gap in [0.0, 1e-4, 0.02] {
         // Two strips meet at Y = 1, and the right side stands a little higher than the left.
