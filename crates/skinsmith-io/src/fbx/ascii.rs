@@ -74,6 +74,10 @@ fn find_clusters(text: &[u8], class: Class) -> Option<Vec<ClusterText>> {
         match open[..] {
             [] if head.starts_with(b"Objects:") => return Some(found),
             [_] if is_cluster(head) => {
+                // Indexes that are laid out otherwise would stay, beside the new ones.
+                if cluster.weight_count > 0 && cluster.arrays.len() != 2 {
+                    return None;
+                }
                 cluster.insert_at = insert_at.take().unwrap_or(brace - indent(text, brace));
                 found.push(std::mem::take(&mut cluster));
             }

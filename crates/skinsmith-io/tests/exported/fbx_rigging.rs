@@ -73,3 +73,12 @@ fn a_joint_that_a_constraint_follows_drives_nodes() {
     let text = ascii_tube().replacen("\tModel:", constraint, 1).replacen("\tC:", links, 1);
     assert_eq!(drivers(text), ["bone1"]);
 }
+
+#[test]
+fn indexes_whose_heading_is_broken_over_two_lines_are_not_written_around() {
+    let text = ascii_tube().replace("Indexes: *", "Indexes: *\n");
+    let (document, character) = open_bytes(text).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let written = document.write(&character, &new_rows([[(1, 1.0)]]), &folder.path().join("a.fbx"));
+    assert!(written.unwrap_err().to_string().contains("laid out"));
+}
