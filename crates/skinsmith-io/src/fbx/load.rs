@@ -47,7 +47,8 @@ pub(super) fn problem(error: &ufbx::Error) -> Problem {
         |how: &str| format!("the FBX data is damaged: {how}. Copy or export the file again.");
     Problem::content(match error.type_ {
         ErrorType::TruncatedFile | ErrorType::Io => return cut_short(),
-        ErrorType::MemoryLimit | ErrorType::OutOfMemory => {
+        ErrorType::OutOfMemory => "out of memory".to_owned(),
+        ErrorType::MemoryLimit => {
             "the FBX data asks for more memory than a file of its size can need.".to_owned()
         }
         ErrorType::NodeDepthLimit => {
