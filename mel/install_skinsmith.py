@@ -11,6 +11,7 @@ from pathlib import Path
 from maya import cmds
 
 NAME = "skinsmith"
+DESCRIPTION = f"{NAME}.mod"
 SCRATCH = ".skinsmith-update-"
 EXTENSION = {"win32": "mll", "darwin": "bundle"}.get(sys.platform, "so")
 
@@ -33,14 +34,17 @@ def install(package: Path) -> str:
     plug_in = next(package.glob(f"{NAME}/plug-ins/{year}-*/{NAME}.{EXTENSION}"), None)
     if not plug_in:
         raise RuntimeError(f"{package} holds no plug-in for Maya {year} on this system.")
+    if not (package / DESCRIPTION).is_file():
+        raise RuntimeError(f"{package} lacks {DESCRIPTION}. Unpack the whole zip.")
     modules = Path(cmds.internalVar(userAppDir=True), year, "modules")
-    modules.mkdir(parents=True, exist_ok=True)
-    _replace_folder(package / NAME, modules / NAME)
-    description = modules / f"{NAME}.mod"
-    shutil.copyfile(package / description.name, description)
+    try:
+        modules.mkdir(parents=True, exist_ok=True)
+        _replace_module(package, modules)
+    except OSError as error:
+        raise RuntimeError(f"Check that you can write to {modules}. {error}") from error
     if NAME in sys.modules:
         return "Skinsmith is installed. Restart Maya to use this version."
-    return _load(description, modules / plug_in.relative_to(package))
+    return _load(modules / DESCRIPTION, modules / plug_in.relative_to(package))
 
 
 def _load(description: Path, plug_in: Path) -> str:
@@ -64,21 +68,34 @@ def _load(description: Path, plug_in: Path) -> str:
     return "Skinsmith is installed. Its menu is in the main menu bar."
 
 
-def _replace_folder(source: Path, target: Path) -> None:
+def _copy_writable(source: Path, target: Path) -> None:
+    """A studio's package may be read-only, and such a copy could be neither moved nor deleted."""
+    if source.is_dir():
+        target.mkdir()
+        for child in source.iterdir():
+            _copy_writable(child, target / child.name)
+    else:
+        shutil.copyfile(source, target)
+
+
+def _replace_module(package: Path, modules: Path) -> None:
     """By renaming, since overwriting a loaded library crashes the Maya that has it."""
-    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=str(target.parent)))
+    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH, dir=str(modules)))
+    parts = [NAME, DESCRIPTION]
     try:
-        shutil.copytree(source, scratch / "new")
+        for part in parts:
+            _copy_writable(package / part, scratch / part)
         # Windows can rename a loaded library, but not a folder that holds one.
-        old = [*target.glob("plug-ins/*/*"), target] if target.exists() else []
-        moves = [(path, scratch / str(number)) for number, path in enumerate(old)]
+        old = [*modules.glob(f"{NAME}/plug-ins/*/*"), *(modules / part for part in parts)]
+        moves = [(path, scratch / str(number)) for number, path in enumerate(old) if path.exists()]
+        moves += [(scratch / part, modules / part) for part in parts]
         with ExitStack() as way_back:
-            for path, new_path in [*moves, (scratch / "new", target)]:
+            for path, new_path in moves:
                 path.rename(new_path)
                 way_back.callback(new_path.rename, path)
             way_back.pop_all()
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     # Windows can't delete a loaded library, so an earlier update may have left one behind.
-    for left in target.parent.glob(f"{SCRATCH}*"):
+    for left in modules.glob(f"{SCRATCH}*"):
         shutil.rmtree(left, ignore_errors=True)

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -119,6 +120,20 @@ class Install(unittest.TestCase):
         (said,) = self.start_maya(self.download("first"))["said"]
         self.assertIn("was not installed", said)
         self.assertNotIn("Security", said)
+
+    def test_a_read_only_package_gives_a_copy_that_can_be_replaced(self):
+        download = self.download("first")
+        for path, mode in [(download / "scripts", 0o555), (download / "LICENSE-MIT", 0o444)]:
+            self.addCleanup(path.chmod, path.stat().st_mode)
+            path.chmod(mode)
+        self.assertTrue(self.start_maya(download)["menu"])
+        self.assertTrue(all(it.stat().st_mode & stat.S_IWUSR for it in self.modules.rglob("*")))
+
+    def test_half_a_package_installs_nothing(self):
+        download = self.download("first")
+        (download.parent / "skinsmith.mod").unlink()
+        self.assertIn("Unpack the whole zip", self.start_maya(download)["said"][0])
+        self.assertFalse(self.modules.exists())
 
     def test_a_package_for_another_maya_installs_nothing(self):
         download = self.download("other")
