@@ -146,7 +146,8 @@ fn lone<'a>(
     let is_mesh = |skin: &Skin| skin.geometry == Geometry::Mesh;
     let has_more = !other.skins.iter().all(is_mesh);
     let skins = skins.map(|&skin| &own.skins[skin]).filter(|skin| has_more || is_mesh(skin));
-    skins.map(|skin| skin.shape.clone()).collect()
+    let may_be_unread = |skin: &&Skin| skin.referenced_file.is_some() && !other.unread.is_empty();
+    skins.filter(|skin| !may_be_unread(skin)).map(|skin| skin.shape.clone()).collect()
 }
 
 fn fields(compared: &Compared, partner: &Skin, points: &[u32]) -> Value {

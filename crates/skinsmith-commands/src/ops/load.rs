@@ -11,7 +11,7 @@ use crate::error::refuse;
 use crate::options::shared::{MESH, VERTICES};
 use crate::options::{Kind, Opt, Typed};
 use crate::scope::namesakes::{Named, merit, named, pair_off};
-use crate::{Error, FileHost, Given, Host, Operation, Scope, Writes};
+use crate::{Error, FileHost, Given, Host, Operation, Scope, Selected, Writes};
 
 const WEIGHTS: Opt = Opt::new(
     Term::new("weights"),
@@ -53,6 +53,10 @@ fn plan(host: &mut dyn Host, given: &Given) -> Result<Plan, Error> {
     };
     let left =
         Choice { given, character: &character, saved: &saved, is_chosen }.narrow(&mut targets)?;
+    let is_own = |part: &Selected| character.skins[part.skin].referenced_file.is_none();
+    if !is_chosen && targets.coverage.parts.iter().any(is_own) {
+        targets.coverage.parts.retain(is_own);
+    }
     let mut plan = copy::plan_for(host, given, &scope, character, targets, Some(saved))?;
     plan.fields["not_saved"] = left.not_saved.clone().into();
     plan.fields["not_loaded"] = left.not_loaded.clone().into();
