@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use skinsmith_commands::options::shared::DRY_RUN;
-use skinsmith_commands::{EditOutcome, HostError, Outcome};
-use skinsmith_core::{Data, wording};
+use skinsmith_commands::{EditOutcome, Host, HostError, Outcome};
+use skinsmith_core::{Changes, Data, wording};
 
 use crate::arguments::{Call, Format};
 use crate::inputs::{self, Input};
@@ -31,6 +31,9 @@ struct Edited {
     error: Option<String>,
     /// Found in a folder, with no skin of its own: a clip, a prop, a model or a shot.
     passed_over: bool,
+    /// The files that a written scene references.
+    #[serde(skip)]
+    references: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -50,12 +53,24 @@ pub fn run(call: &Call) -> Result<Status, HostError> {
     if !call.operation.is_edit(&call.given) || call.format == Format::Html {
         return Err("A listing, or a heat map, is of one file. Name only that.".into());
     }
-    let files = workers::map_files(&jobs(call)?, |(input, output)| {
+    let jobs = jobs(call)?;
+    let mut files = workers::map_files(&jobs, |(input, output)| {
         let path = input.path.display().to_string();
         let failed =
             |error: HostError| Edited { error: Some(error.to_string()), ..Edited::default() };
         Edited { path, ..edit(call, input, output.as_deref()).unwrap_or_else(failed) }
     });
+    let needed: FxHashSet<_> =
+        files.iter().flat_map(|it| &it.references).map(|it| real(it)).collect();
+    for (file, (input, output)) in files.iter_mut().zip(&jobs).filter(|it| it.0.passed_over) {
+        let Some(output) = output.as_ref().filter(|_| needed.contains(&real(&input.path))) else {
+            continue;
+        };
+        match copy_unchanged(call, &input.path, output) {
+            Ok(()) => file.output = Some(output.display().to_string()),
+            Err(error) => (file.error, file.passed_over) = (Some(error.to_string()), false),
+        }
+    }
     let outcomes = || files.iter().filter_map(|file| file.outcome.as_ref());
     let total = Total {
         edited: outcomes().count(),
@@ -78,9 +93,21 @@ pub fn run(call: &Call) -> Result<Status, HostError> {
     }
 }
 
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// A rig in the output folder would not find its model otherwise.
+fn copy_unchanged(call: &Call, file: &Path, output: &Path) -> Result<(), HostError> {
+    let mut host = run::open(call, file, Some(output))?;
+    host.makes_folders = true;
+    let (character, changes) = (host.outline()?, Changes::default());
+    host.prepare(&character, &changes)?;
+    host.apply(&character, &changes)
+}
+
 /// Each input, with its place in the output folder. None may land on another, or on an input.
 fn jobs(call: &Call) -> Result<Vec<(Input, Option<PathBuf>)>, HostError> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let (mut inputs, mut seen) = (inputs::expand(&call.files), FxHashSet::default());
     // Under two names, one file would be edited twice.
     inputs.retain(|input| seen.insert(real(&input.path)));
@@ -139,13 +166,19 @@ fn edit(call: &Call, input: &Input, output: Option<&Path>) -> Result<Edited, Hos
     // Only a heat map needs each point's move, and a folder's worth would add up.
     outcome.forget_moves();
     let output = host.has_written().then(|| output.unwrap_or(file).display().to_string());
-    Ok(Edited { output, outcome: Some(outcome), ..Edited::default() })
+    let references = if host.has_written() { host.companions() } else { Vec::new() };
+    Ok(Edited { output, outcome: Some(outcome), references, ..Edited::default() })
 }
 
 impl fmt::Display for Batch {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Edited { path, output, outcome, .. } in &self.files {
-            let Some(outcome) = outcome else { continue };
+            let Some(outcome) = outcome else {
+                output
+                    .iter()
+                    .try_for_each(|to| writeln!(out, "Copied the referenced {path} to {to}"))?;
+                continue;
+            };
             writeln!(out, "{path}")?;
             outcome.to_string().lines().try_for_each(|line| writeln!(out, "  {line}"))?;
             output.iter().try_for_each(|output| writeln!(out, "  Wrote {output}"))?;
@@ -158,16 +191,21 @@ impl fmt::Display for Batch {
             "{} {files}, with {changes}.",
             if self.dry_run { "Dry run of" } else { "Edited" }
         )?;
-        let failures: Vec<&str> =
-            self.files.iter().filter(|it| it.error.is_some()).map(|it| &*it.path).collect();
+        let names = |is_meant: fn(&&Edited) -> bool| {
+            wording::list(
+                &Vec::from_iter(self.files.iter().filter(is_meant).map(|it| &*it.path)),
+                "and",
+            )
+        };
         if failed > 0 {
-            write!(out, " {failed} failed: {}.", wording::list(&failures, "and"))?;
+            write!(out, " {failed} failed: {}.", names(|it| it.error.is_some()))?;
         }
         if passed_over > 0 {
+            let files = wording::count(passed_over, "file", "files");
             write!(
                 out,
-                " Passed over {} with no skin to edit.",
-                wording::count(passed_over, "file", "files")
+                " Passed over {files} with no skin to edit: {}.",
+                names(|it| it.passed_over)
             )?;
         }
         writeln!(out)

@@ -6,6 +6,8 @@ use glob::MatchOptions;
 use skinsmith_io::EXTENSIONS;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::output;
+
 pub struct Input {
     pub path: PathBuf,
     /// Whether it was given by its own name, and not only found in a folder.
@@ -72,6 +74,12 @@ fn in_folder(folder: &Path) -> Vec<Input> {
                     relative,
                     fault: None,
                 });
+            }
+            Ok(entry)
+                if entry.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("mb")) =>
+            {
+                let path = entry.path().display();
+                output::note(&format_args!("{path} is passed over. Save it as Maya ASCII."));
             }
             Ok(_) => {}
             Err(error) => {

@@ -41,7 +41,15 @@ pub fn json_text(json: &str) -> io::Result<()> {
 }
 
 pub fn error(error: &dyn Display) {
-    let red = AnsiColor::Red.on_default().bold();
+    aside("error", AnsiColor::Red, error);
+}
+
+pub fn note(note: &dyn Display) {
+    aside("note", AnsiColor::Cyan, note);
+}
+
+fn aside(label: &str, colour: AnsiColor, text: &dyn Display) {
+    let (style, text) = (colour.on_default().bold(), text.to_string());
     // With standard error gone too, the exit status is all that is left to say.
-    let _ = writeln!(anstream::stderr(), "{red}error:{red:#} {}", printable(&error.to_string()));
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", printable(&text));
 }

@@ -39,6 +39,14 @@ fn a_folder_is_edited_into_another_and_one_bad_file_stops_nothing() {
 }
 
 #[test]
+fn a_maya_binary_scene_in_a_folder_is_named_as_passed_over() {
+    let desk = library();
+    assert_eq!(desk.run("validate art/robots").error, "");
+    desk.put("art/robots/leg.MB", "FOR8");
+    assert!(desk.run("validate art/robots").error.contains("leg.MB is passed over"));
+}
+
+#[test]
 fn a_file_that_is_named_twice_is_edited_once_in_place() {
     let desk = library();
     let edit = "--from forearm --to wrist --percent 50";

@@ -82,6 +82,33 @@ fn an_edit_covers_the_scenes_own_skins_and_names_the_file_of_the_others() {
 }
 
 #[test]
+fn a_backup_loads_and_compares_whatever_became_of_a_referenced_rig() {
+    let desk = project(".");
+    let prop = "file -r -ns \"prop\" -rfn \"propRN\" \"rig.ma\";\nrequires";
+    desk.put("in.ma", replaced(&desk.text("in.ma"), "requires", prop));
+    desk.json("save in.ma -o all.skin");
+    desk.json("prune rig.ma --in-place --max-influences 1");
+    desk.json("prune in.ma -o pruned.ma --max-influences 1");
+    desk.json("load pruned.ma --in-place --weights all.skin");
+    assert_eq!(desk.all_rows("pruned.ma"), desk.all_rows("in.ma"));
+
+    desk.put("lost.ma", replaced(&desk.text("in.ma"), "\"rig.ma\"", "\"gone.ma\""));
+    assert_eq!(desk.run("compare in.ma lost.ma").status, 0);
+    desk.put("alone.ma", fixture("references/rig.ma"));
+    assert_eq!(desk.run("compare in.ma alone.ma").status, 1);
+}
+
+#[test]
+fn an_output_folder_gets_the_model_that_its_rig_references_and_no_other() {
+    let desk = project("art");
+    desk.put("art/rig.ma", fixture("references/rig.ma"));
+    desk.put("art/prop.ma", fixture("references/model.ma"));
+    desk.json("prune art -o game/out --max-influences 1");
+    assert_eq!(desk.text("game/out/model.ma"), fixture("references/model.ma"));
+    assert!(!desk.path("game/out/prop.ma").exists());
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn real_skins_behind_correctives_and_other_skins_are_mirrored_and_fitted() {
     for rig in ["rigs/correctives.ma", "rigs/stacked_clusters.ma"] {

@@ -197,7 +197,7 @@ impl fmt::Display for InfoOutcome {
             }
         }
         if !self.unskinned.is_empty() {
-            writeln!(out, "\nWith no skin: {}.", wording::list(&self.unskinned, "and"))?;
+            writeln!(out, "\nWith no skin: {}.", self.unskinned.join(", "))?;
         }
         if !self.uses.is_empty() {
             writeln!(out, "\nIt uses:\n  {}", self.uses.join("\n  "))?;
