@@ -200,11 +200,19 @@ fn a_speck_beside_a_locked_weight_goes_to_meet_the_cap() {
 }
 
 #[test]
+fn a_mesh_that_has_collapsed_to_a_point_is_left_alone() {
+    let mut character = blocky(&spaced(-4.0, 4.0, 39));
+    character.skins[0].points = Ok(vec![Position::origin(); 120]);
+    assert_eq!(smooth(&character).weights, character.skins[0].weights);
+}
+
+#[test]
 fn loose_faces_that_have_collapsed_to_a_point_form_no_seam() {
     let mut character = blocky(&spaced(-4.0, 4.0, 39));
-    let faces = Vec::from_iter((0..40).map(|face| vec![3 * face, 3 * face + 1, 3 * face + 2]));
-    place(&mut character.skins[0], &[[0.0; 3]; 120], &faces);
-    let kept =
-        |point| smooth(&character).weights.row(point) == character.skins[0].weights.row(point);
-    assert!(kept(PointIndex(0)) && kept(PointIndex(119)));
+    let faces = Vec::from_iter((0..39).map(|face| vec![3 * face, 3 * face + 1, 3 * face + 2]));
+    let mut points = [[0.0; 3]; 120];
+    points[119] = [1.0; 3];
+    place(&mut character.skins[0], &points, &faces);
+    let (before, after) = (&character.skins[0].weights, smooth(&character).weights);
+    assert_eq!(after.row(PointIndex(0)), before.row(PointIndex(0)));
 }

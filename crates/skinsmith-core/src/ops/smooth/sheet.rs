@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Smooth;
 use crate::base::disjoint::DisjointSets;
-use crate::geometry::{BoxTree, Item, diameter};
+use crate::geometry::{Bounds, BoxTree, Item, diameter};
 use crate::rows::Comparer;
 use crate::surface::{MOST_COINCIDENT, Membrane, outward_triangles};
 use crate::{InfluenceIndex, JointIndex, PointIndex, Position, Skin, Vector, Weights};
@@ -164,7 +164,9 @@ impl<'a> Sheet<'a> {
         }
         let (mut firsts, mut meetings) = (vec![None; shares.len()], FxHashMap::default());
         for (part, &(index, _, skin)) in self.parts.iter().enumerate() {
-            let is_chosen = request.chosen.iter().any(|it| it.0 == index);
+            // On a mesh that has collapsed to a point, every joint would reach every vertex.
+            let has_size = Bounds::around(skin.points.iter().flatten()).size() > 0.0;
+            let is_chosen = has_size && request.chosen.iter().any(|it| it.0 == index);
             for (point, &site) in self.sites_of(index).iter().enumerate() {
                 if !is_chosen || !skin.is_member(PointIndex::new(point)) {
                     shares[site as usize] = 0.0;
