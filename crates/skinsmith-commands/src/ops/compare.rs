@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use skinsmith_core::components::selection_strings;
 use skinsmith_core::ops::compare::{Compare, Compared};
-use skinsmith_core::rig::share_bind_pose;
+use skinsmith_core::rig::{Rigged, share_bind_pose};
 use skinsmith_core::{Character, Data, Geometry, Skin, Term, wording};
 
 use super::copy::{MAP, joint_map};
@@ -71,8 +71,9 @@ fn plan(host: &mut dyn Host, given: &Given) -> Result<Plan, Error> {
     let partners = partners(&character, &other);
     let pairs: Vec<(usize, usize)> =
         skins.iter().filter_map(|&it| Some((it, partners[it]?))).collect();
+    let (here, there) = (&Rigged::new(&character), &Rigged::new(&other));
     let compare = |&(skin, other_skin): &(usize, usize)| {
-        Compare { character: &character, skin, other: &other, other_skin, map, tolerance }.run()
+        Compare { character: here, skin, other: there, other_skin, map, tolerance }.run()
     };
     let results: Vec<_> = host.compute(|| pairs.par_iter().map(compare).collect());
 

@@ -120,6 +120,11 @@ impl Weights {
         (0..self.len()).map(|point| self.row(PointIndex::new(point)))
     }
 
+    /// The most influences that any point has.
+    pub fn longest_row(&self) -> usize {
+        self.rows().map(Row::influence_count).max().unwrap_or(0)
+    }
+
     /// Appends a row given in any order. Weights on a repeated influence are added up.
     #[inline]
     pub fn push_row(&mut self, entries: impl IntoIterator<Item = Entry>) {

@@ -23,10 +23,18 @@ impl<'a> BindPose<'a> {
     pub fn of(character: &'a Character, skin: &Skin) -> Self {
         let mut pose = Self::present(&character.skeleton);
         pose.learn_from(skin);
-        for other in by_authority(character, &[]) {
-            pose.learn_from(&character.skins[other]);
+        let others = character.meshes_and(&[]).filter(|&it| pose.can_learn(&character.skins[it]));
+        for other in by_authority(character, others) {
+            if pose.can_learn(&character.skins[other]) {
+                pose.learn_from(&character.skins[other]);
+            }
         }
         pose
+    }
+
+    /// Exporters bind every mesh to the whole skeleton, so most skins have nothing to add.
+    fn can_learn(&self, skin: &Skin) -> bool {
+        skin.influences.iter().any(|it| self.inverse_binds[it.joint.get()].is_none())
     }
 
     /// For binding in the pose that the skeleton has now.

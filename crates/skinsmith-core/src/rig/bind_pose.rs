@@ -38,7 +38,7 @@ pub fn shared_scale(character: &Character, skin: usize) -> f64 {
 fn steps(character: &Character, chosen: &[usize]) -> Vec<(usize, Matrix, Matrix)> {
     let mut rests: Vec<Option<Matrix>> = vec![None; character.skeleton.joints.len()];
     let mut steps = Vec::new();
-    for skin in by_authority(character, chosen) {
+    for skin in by_authority(character, character.meshes_and(chosen)) {
         let binds = inverse_binds(&character.skins[skin]);
         let step = step_to_shared(&binds, &rests, &character.skeleton);
         let back = inverse(&step).filter(|_| !is_same(&step, &Matrix::identity()));
@@ -53,8 +53,11 @@ fn steps(character: &Character, chosen: &[usize]) -> Vec<(usize, Matrix, Matrix)
 
 /// The skins in the order in which they say where a joint rests: the most influences first, and
 /// among equals one that is still where it was bound.
-pub(super) fn by_authority(character: &Character, chosen: &[usize]) -> Vec<usize> {
-    let mut skins: Vec<usize> = character.meshes_and(chosen).collect();
+pub(super) fn by_authority(
+    character: &Character,
+    skins: impl Iterator<Item = usize>,
+) -> Vec<usize> {
+    let mut skins: Vec<usize> = skins.collect();
     skins.sort_by_cached_key(|&index| {
         let skin = &character.skins[index];
         let carriers = carriers(&inverse_binds(skin), &character.skeleton);

@@ -7,6 +7,7 @@ mod body;
 mod body_parts;
 mod pairing;
 mod position_pairing;
+mod rigged;
 mod side_names;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,6 +16,7 @@ pub use added_influence::{BindPose, added_influence};
 pub use bind_pose::{share_bind_pose, shared_scale};
 pub use body::Body;
 pub(crate) use body_parts::{BodyPart, body_parts};
+pub use rigged::Rigged;
 pub use side_names::{SidedName, sided_name};
 
 use crate::base::disjoint::DisjointSets;
@@ -40,6 +42,7 @@ pub enum Role {
     Unrelated,
 }
 
+#[derive(Clone)]
 pub struct Rig<'a> {
     pub skeleton: &'a Skeleton,
     roles: Vec<Role>,
@@ -62,7 +65,7 @@ impl<'a> Rig<'a> {
     /// As [`Self::new`]. Every character mirrors across the `forced` plane, if there is one.
     pub fn across(forced: Option<Plane>, character: &'a Character, chosen: &[usize]) -> Self {
         let skeleton = &character.skeleton;
-        let skins = bind_pose::by_authority(character, chosen);
+        let skins = bind_pose::by_authority(character, character.meshes_and(chosen));
         let skins = &skins.into_iter().map(|skin| &character.skins[skin]).collect::<Vec<_>>();
         let mut depths: Vec<u32> = Vec::new();
         for joint in &skeleton.joints {

@@ -47,8 +47,9 @@ impl<'a> TieBreaker<'a> {
                 Side::Right => -1,
                 Side::Center | Side::None => 0,
             };
+            let own = key(influence);
             Standing {
-                rank: keys.partition_point(|each| *each < key(influence)),
+                rank: keys.partition_point(|each| *each < own),
                 direction,
                 twin: twins[influence.get()].filter(|&twin| twin != influence),
             }

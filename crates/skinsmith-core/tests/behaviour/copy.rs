@@ -1,7 +1,7 @@
 //! Copying by index, matching joints and binding more of them.
 
 use skinsmith_core::ops::copy::*;
-use skinsmith_core::rig::added_influence;
+use skinsmith_core::rig::{Rigged, added_influence};
 use skinsmith_core::*;
 
 use crate::support::*;
@@ -18,10 +18,10 @@ pub fn copy(
         false => Target::Shape(0),
     };
     let copied = adjust(CopyWeights {
-        character,
+        character: &Rigged::new(character),
         target,
         points: None,
-        source,
+        source: &Rigged::new(source),
         from: &[0],
         matching: Matching::Auto,
         map: &JointMap::from_pairs(map).unwrap(),

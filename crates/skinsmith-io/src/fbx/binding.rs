@@ -72,7 +72,7 @@ impl Binder<'_> {
         let (scene, skins) = (self.scene, &self.file.layout.skins);
         let own = &skins[index];
         let removed = changes.removed_from(index).iter().flat_map(|it| &own.influences[it.get()]);
-        let removed: Vec<usize> = removed.copied().collect();
+        let removed: FxHashSet<usize> = removed.copied().collect();
         let mut others = skins[..index].iter().chain(&skins[index + 1..]);
         if others.any(|other| {
             let mut clusters = other.influences.iter().flatten();

@@ -1,7 +1,7 @@
 //! Which meshes a copy goes to, and which it takes from for each.
 
 use skinsmith_core::ops::copy::Target;
-use skinsmith_core::rig::Rig;
+use skinsmith_core::rig::Rigged;
 use skinsmith_core::{Character, Geometry, Skin};
 
 use super::{FROM, SOURCE, TO};
@@ -103,7 +103,7 @@ impl Targets {
     pub(super) fn with_sources(
         &mut self,
         scope: &Scope,
-        character: &Character,
+        character: &Rigged,
         other: Option<&Character>,
         named: &[usize],
     ) -> Result<Vec<End>, Error> {
@@ -169,11 +169,11 @@ fn in_other_file(character: &Character, target: Target, other: &Character) -> Ve
 }
 
 /// The meshes that are no targets: those of the target's own character, if it has any.
-fn in_same_scene(character: &Character, target: Target, targets: &[usize]) -> Vec<usize> {
+fn in_same_scene(character: &Rigged, target: Target, targets: &[usize]) -> Vec<usize> {
     let is_target = |skin: &Skin| targets.iter().any(|&it| character.skins[it].paths == skin.paths);
     let others = skins_where(character, |it| it.geometry == Geometry::Mesh && !is_target(it));
     let Target::Skin(own) = target else { return others };
-    let rig = Rig::new(character, &[own]);
+    let rig = character.rig(&[own]);
     let group = |skin: usize| rig.group_of(&character.skins[skin]);
     let kin: Vec<usize> = others.iter().copied().filter(|&it| group(it) == group(own)).collect();
     if kin.is_empty() { others } else { kin }

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use skinsmith_core::ops::copy::{Copied, CopyError, CopyWeights, JointMap, Matching};
+use skinsmith_core::rig::{Rigged, share_bind_pose};
 use skinsmith_core::{Character, Data, Term, Voice, wording};
 
 use crate::driver::{EditPlan, Plan};
@@ -144,19 +145,20 @@ pub(crate) fn plan_for(
     let skins = targets.coverage.skins();
     let loaded: Vec<usize> = match &mut other {
         Some(other) => {
-            skinsmith_core::rig::share_bind_pose(other, &Vec::from_iter(0..other.skins.len()));
+            share_bind_pose(other, &Vec::from_iter(0..other.skins.len()));
             skins
         }
         None if named.is_empty() => character.meshes_and(&skins).collect(),
         None => [skins, named.clone()].concat(),
     };
     load_with_partners(host, &mut character, &loaded, needs(given))?;
-    let ends = targets.with_sources(scope, &character, other.as_ref(), &named)?;
+    let (here, there) = (Rigged::new(&character), other.as_ref().map(Rigged::new));
+    let ends = targets.with_sources(scope, &here, other.as_ref(), &named)?;
 
-    let source = other.as_ref().unwrap_or(&character);
+    let source = there.as_ref().unwrap_or(&here);
     let copy = |end: &ends::End| {
         let request = CopyWeights {
-            character: &character,
+            character: &here,
             target: end.target,
             points: end.points.as_deref(),
             source,

@@ -8,10 +8,10 @@ use super::copy::{JointMap, JointMatches, MatchJoints, MatchedBy};
 use crate::geometry::Bounds;
 use crate::matrices::{inverse, origin, scale};
 use crate::names::NameError;
-use crate::rig::{BindPose, Rig};
+use crate::rig::{BindPose, Rigged};
 use crate::{
-    Character, Edit, Influence, InfluenceIndex, JointIndex, Matrix, Normalization, PointIndex,
-    Position, Row, Skin, Weights, limits,
+    Edit, Influence, InfluenceIndex, JointIndex, Matrix, Normalization, PointIndex, Position, Row,
+    Skin, Weights, limits,
 };
 use counterparts::Places;
 
@@ -34,9 +34,9 @@ pub enum CompareError {
 /// Both characters have been through `share_bind_pose`.
 #[derive(Clone, Copy)]
 pub struct Compare<'a> {
-    pub character: &'a Character,
+    pub character: &'a Rigged<'a>,
     pub skin: usize,
-    pub other: &'a Character,
+    pub other: &'a Rigged<'a>,
     pub other_skin: usize,
     /// Renames the other's joints.
     pub map: &'a JointMap,
@@ -106,11 +106,13 @@ impl Compare<'_> {
             return Err(CompareError::TooManyInfluences(skin.shape.clone()));
         }
         let (source, target) =
-            (&Rig::new(self.other, &[self.other_skin]), &Rig::new(self.character, &[self.skin]));
+            (&self.other.rig(&[self.other_skin]), &self.character.rig(&[self.skin]));
         // The whole character's, since a prop on one joint can't tell how the two are turned.
         let kin =
             self.other.skins.iter().filter(|it| source.group_of(it) == source.group_of(other));
-        let joints: BTreeSet<_> = kin.flat_map(|it| &it.influences).map(|it| it.joint).collect();
+        let mut is_bound_there = vec![false; self.other.skeleton.joints.len()];
+        kin.flat_map(|it| &it.influences).for_each(|it| is_bound_there[it.joint.get()] = true);
+        let joints = self.other.skeleton.indices().filter(|it| is_bound_there[it.get()]);
         let joints = &Vec::from_iter(joints);
         let matches =
             MatchJoints { source, joints, target, skin: Some(skin), map: self.map }.run()?;

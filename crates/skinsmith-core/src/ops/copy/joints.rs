@@ -240,7 +240,8 @@ impl<'a> JointMatches<'a> {
             Some([source.rest_position(from)?, target.rest_position(to)?])
         };
         let pairs: Vec<[Position; 2]> = self.found.iter().filter_map(pair).collect();
-        let is_in_place = pairs.iter().all(|[a, b]| (a - b).norm() <= SAME_PLACE * self.size());
+        let reach = SAME_PLACE * self.size();
+        let is_in_place = pairs.iter().all(|[a, b]| (a - b).norm() <= reach);
         if !is_in_place && let Some(alignment) = best_similarity(&pairs) {
             self.alignment = alignment;
         }

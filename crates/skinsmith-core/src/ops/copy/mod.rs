@@ -19,11 +19,11 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::geometry::diameter;
-use crate::rig::Rig;
+use crate::rig::Rigged;
 use crate::surface::{Membrane, outward_triangles, weld};
 use crate::{
-    Changes, Character, Edit, Influence, InfluenceIndex, JointIndex, NewSkin, PointIndex, Skin,
-    Tolerances, Weights,
+    Changes, Edit, Influence, InfluenceIndex, JointIndex, NewSkin, PointIndex, Skin, Tolerances,
+    Weights,
 };
 use donor::Donor;
 pub use error::{CopyError, Unmatched};
@@ -63,9 +63,9 @@ impl std::str::FromStr for Matching {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
-    /// A position in [`Character::skins`].
+    /// A position in [`crate::Character::skins`].
     Skin(usize),
-    /// A position in [`Character::unskinned`].
+    /// A position in [`crate::Character::unskinned`].
     Shape(usize),
 }
 
@@ -74,19 +74,19 @@ pub enum Target {
 /// By index, with no locks, cap or selection, the target gets exactly the source's weights.
 #[derive(Clone, Copy)]
 pub struct CopyWeights<'a> {
-    pub character: &'a Character,
+    pub character: &'a Rigged<'a>,
     pub target: Target,
     /// The points to change, ascending, each with how much of the new weights it takes, up to 1.
     /// `None` is all of them. A shape with no skin is always bound whole.
     pub points: Option<&'a [(PointIndex, f64)]>,
     /// The same reference as `character` when the source is in the same scene.
-    pub source: &'a Character,
+    pub source: &'a Rigged<'a>,
     /// Positions in the source's skins.
     pub from: &'a [usize],
     pub matching: Matching,
     pub map: &'a JointMap,
     /// 0 is no cap. With none given, a copy by index is whole, and any other is cut to the cap that
-    /// the target maintains, or else to the source's longest row within [`Character::usual_cap`].
+    /// the target maintains, or else to the source's longest row within [`crate::Character::usual_cap`].
     pub max_influences: Option<usize>,
     pub ignore_locks: bool,
     pub tolerances: &'a Tolerances,
@@ -182,8 +182,8 @@ impl CopyWeights<'_> {
             Target::Skin(skin) => Some(skin),
             Target::Shape(_) => None,
         };
-        let source_rig = Rig::new(self.source, self.from);
-        let target_rig = Rig::new(self.character, skin.as_slice());
+        let source_rig = self.source.rig(self.from);
+        let target_rig = self.character.rig(skin.as_slice());
         let matches = MatchJoints {
             source: &source_rig,
             joints: &joints,

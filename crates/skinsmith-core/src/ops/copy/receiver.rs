@@ -1,5 +1,6 @@
 //! Making the source's weights the target's own: on its joints, and within its locks and cap.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,8 +12,7 @@ use crate::ops::prune::Prune;
 use crate::rig::{BindPose, Rig};
 use crate::rows::{Blend, RowPruner, Scratch, TIE};
 use crate::{
-    Character, Edit, Entry, Influence, InfluenceIndex, Joint, JointIndex, PointIndex, Row, Skin,
-    Weights,
+    Character, Edit, Entry, Influence, InfluenceIndex, Joint, JointIndex, PointIndex, Skin, Weights,
 };
 
 /// A joint that has no match, and no weight above this, stops nothing.
@@ -76,8 +76,16 @@ pub(super) fn receive(
     let influences = skin.influences_by_joint();
     let taker = |&joint: &JointIndex| influences.get(&matches.get(joint)?.0).copied();
     let takers: Vec<Option<InfluenceIndex>> = offer.joints.iter().map(taker).collect();
-    let bound = joints_alone(request.character, &skin);
-    let rig = Rig::new(&bound, &[]);
+    let bound;
+    let rig = match request.target {
+        Target::Skin(own) if skin.influences.len() == target.influences.len() => {
+            request.character.rig(&[own])
+        }
+        _ => {
+            bound = joints_alone(request.character, &skin);
+            Cow::Owned(Rig::new(&bound, &[]))
+        }
+    };
 
     let Settled { edit, held, holders, blocked, invalid } = receiver.settle(&skin, &rig, &takers);
     skin.weights = Arc::new(skin.weights.edited(&edit));
@@ -99,7 +107,8 @@ pub(super) fn receive(
         inferred: offer.wanted.inferred.iter().copied().filter(is_chosen).collect(),
         capped,
         cap,
-        outgrown: room.filter(|&it| request.max_influences.is_none() && longest_row(&skin) > it),
+        outgrown: room
+            .filter(|&it| request.max_influences.is_none() && skin.weights.longest_row() > it),
         held,
         holders: holders.into_iter().collect(),
         blocked,
@@ -238,7 +247,7 @@ impl Receiver<'_> {
     /// The most influences that the file takes on a point without asking more of its readers.
     fn room(&self) -> Option<usize> {
         let (character, usual) = (self.request.character, self.request.character.usual_cap?);
-        let longest = character.skins.iter().map(longest_row).max().unwrap_or(0);
+        let longest = character.longest_row();
         Some(longest.max(1).next_multiple_of(usual))
     }
 
@@ -248,7 +257,7 @@ impl Receiver<'_> {
             _ if self.offer.wanted.is_exact => 0,
             (None, Some(cap @ 1..)) => cap,
             _ => {
-                let longest = self.offer.sources.iter().map(|it| longest_row(it)).max();
+                let longest = self.offer.sources.iter().map(|it| it.weights.longest_row()).max();
                 longest.unwrap_or(0).min(self.room().unwrap_or(usize::MAX))
             }
         }
@@ -279,10 +288,6 @@ impl Receiver<'_> {
         };
         self.points.iter().filter_map(changed).collect()
     }
-}
-
-fn longest_row(skin: &Skin) -> usize {
-    skin.weights.rows().map(Row::influence_count).max().unwrap_or(0)
 }
 
 /// A file with no skin may list all its nodes as joints, even its meshes and the groups above them.
