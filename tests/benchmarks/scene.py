@@ -53,7 +53,8 @@ def main(path, *operations):
     # Maya has evaluated a scene by the time that a command runs.
     for shape in (node for node in session.scene.living() if node.type == "mesh"):
         evaluate.shape_geometry(session.scene, shape).points()
-    skinsmith.save(saved_weights())
+    # A command starts threads, which a process that is forked afterwards would wait for in vain.
+    in_own_process(costs_of, "save")
     print(json.dumps([best_costs(operation) for operation in operations]))
 
 
