@@ -222,6 +222,34 @@ fn no_other_input_of_the_command_is_overwritten() {
 }
 
 #[test]
+fn an_fbx_connection_that_shares_its_line_is_not_removed() {
+    let desk = Desk::with("");
+    let (fbx, link) = (fixture("faults/two-bind-spaces.fbx"), "\tC: \"OO\",2010,2002");
+    let line = "reduce in.fbx -o out.fbx --max-joints 1";
+    for odd in [format!("\tC: \"OO\",101,100{link}"), format!("{link}\tC\n: \"OO\",101,100")] {
+        desk.put("in.fbx", replaced(&fbx, link, &odd));
+        desk.refuses(line, "can't be edited safely");
+    }
+    desk.put("in.fbx", replaced(&fbx, link, &format!("\t;Model::a, Cluster::b\n{link} ; a: b")));
+    desk.json(line);
+}
+
+#[test]
+fn a_joint_whose_lock_is_damaged_is_not_bound() {
+    let spare =
+        |lock| format!("{}createNode joint -n \"spare\";\n\tsetAttr \".liw\" {lock};\n", base());
+    Desk::with(spare("no")).json("influences in.ma -o out.ma --add spare");
+    Desk::with(spare("\"x\"")).refuses("influences in.ma -o out.ma --add spare", "not a number");
+}
+
+#[test]
+fn a_joint_that_shares_its_name_with_the_cluster_is_not_bound() {
+    let desk =
+        Desk::with(base().replacen("createNode", "createNode joint -n \"skin\";\ncreateNode", 1));
+    desk.refuses("influences in.ma -o out.ma --add skin", "two nodes are called");
+}
+
+#[test]
 fn a_name_of_another_format_is_refused() {
     let desk = Desk::with(base());
     put_gltf(&desk, ".");

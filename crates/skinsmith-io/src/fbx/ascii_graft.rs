@@ -47,6 +47,10 @@ pub(super) fn apply(text: &[u8], graft: &Graft) -> Option<Vec<u8>> {
         end += line.len();
         let is_connection = line.trim_ascii_start().starts_with(b"C:");
         if is_connection && is_removed(line) {
+            // Whatever else shares these lines would go with it.
+            if !is_one_record(&text[start..end]) {
+                return None;
+            }
             splices.push((start..end, Vec::new()));
         }
         if is_connection || start == connections.body.start {
@@ -92,6 +96,14 @@ fn blocks(text: &[u8], within: Range<usize>) -> Option<Vec<Block<'_>>> {
         found.push(Block { head: text[start..open].trim_ascii(), lines: start..at, body });
     }
     Some(found)
+}
+
+/// Whether the lines hold one record on one line, and otherwise only comments.
+fn is_one_record(lines: &[u8]) -> bool {
+    let lines = lines.split(|&byte| byte == b'\n');
+    let code = lines.filter_map(|line| line.split(|&byte| byte == b';').next());
+    let code = Vec::from_iter(code.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty()));
+    matches!(code[..], [line] if memrchr(b':', line) == Some(1) && !line.ends_with(b","))
 }
 
 /// The values of a line that are whole numbers.

@@ -102,6 +102,10 @@ impl Format for Fbx {
             let apply = if is_binary { binary_graft::apply } else { ascii_graft::apply };
             let graft = binding::graft(self, character, changes)?;
             bytes = apply(&bytes, &graft).ok_or_else(clusters::unusual_layout)?.into();
+            // The graft goes by lines, and text that was edited by hand may not.
+            if !is_binary && load::scene(&bytes, load::Part::Geometry).is_err() {
+                return Err(clusters::unusual_layout());
+            }
         }
         Ok(Staged::new(to, |out| Ok(out.write_all(&bytes)?))?.into())
     }

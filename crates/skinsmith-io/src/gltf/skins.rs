@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 use skinsmith_core::matrices::inverse;
 use skinsmith_core::{
-    Changes, Character, Influence, InfluenceIndex, Known, Matrix, NewSkin, Shape, Skin,
+    Changes, Character, Influence, InfluenceIndex, Known, Matrix, NewSkin, Shape, Skin, Unknown,
 };
 
 use super::accessor::{Elements, Span};
@@ -137,6 +137,10 @@ fn binding(
 ) -> Result<Binding, Problem> {
     let matrix = mesh_to_joint.map_err(Problem::cant_bind(shape))?;
     let matrix = single_precision(&in_file_unit(matrix, CENTIMETRES_PER_METRE));
+    if !matrix.iter().all(|value| value.is_finite()) {
+        let reason = Unknown::because("a joint's matrix is too large for single precision");
+        return Err(Problem::cant_bind(shape)(reason));
+    }
     Ok((file.joints.nodes[influence.joint.get()], matrix))
 }
 

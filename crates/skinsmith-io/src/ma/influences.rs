@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use skinsmith_core::{Changes, Skin};
 
-use super::attributes::Setting;
+use super::attributes::{Attributes, Setting};
 use super::scene::{Connection, NodeId, Scene};
 use super::weight_text::push_weight;
 use super::write::{Splice, remove};
@@ -85,6 +85,11 @@ pub(super) fn rebind(
         let joint = file.hierarchy.joints[influence.joint.get()];
         let is_unique = file.hierarchy.names[&joint] == scene[joint].name;
         let name = if is_unique { scene[joint].name.clone() } else { scene.path(joint) };
+        let ends = [(&name, joint), (&scene[node].name, node)];
+        if let Some((name, _)) = ends.into_iter().find(|end| scene.graph.find(end.0) != Some(end.1))
+        {
+            return Err(refuse(format!("two nodes are called {name}. Rename one of them.")));
+        }
         for (from, to) in LINKS.into_iter().filter(|it| it.1 != "ifcl" || last_link(it.1).is_some())
         {
             // The joint may be created after the cluster's other connections.
@@ -107,14 +112,23 @@ pub(super) fn rebind(
 }
 
 /// Gives each added joint the attribute that locks it, unless it has it.
-pub(super) fn declare_locks(file: &MayaAscii, changes: &Changes, splices: &mut Vec<Splice<'_>>) {
+pub(super) fn declare_locks(
+    file: &MayaAscii,
+    changes: &Changes,
+    splices: &mut Vec<Splice<'_>>,
+) -> Parsed<()> {
     let added = changes.added_influences.iter().flat_map(|each| &each.1);
     let joints: BTreeSet<NodeId> = added.map(|it| file.hierarchy.joints[it.joint.get()]).collect();
     let (scene, newline) = (&file.scene, file.scene.newline());
-    for joint in joints.into_iter().map(|it| &scene[it]).filter(|it| !it.has_influence_lock) {
-        let at = joint.declarations_end;
-        splices.push(Splice::text(scene, at..at, &format!("{newline}\t{LOCK_DECLARATION}")));
+    for joint in joints {
+        // Only a bound joint's lock is read, so a damaged one would first show in the result.
+        Attributes::of(scene, joint)?.flag("liw", false)?;
+        if !scene[joint].has_influence_lock {
+            let at = scene[joint].declarations_end;
+            splices.push(Splice::text(scene, at..at, &format!("{newline}\t{LOCK_DECLARATION}")));
+        }
     }
+    Ok(())
 }
 
 fn is_by_slot(plug: &super::plug::Plug<'_>) -> bool {

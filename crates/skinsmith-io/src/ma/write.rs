@@ -52,7 +52,7 @@ pub(super) fn splices<'a>(
             replace(scene, cluster.node, &cluster.spelling.statements, text, &mut splices);
         }
     }
-    influences::declare_locks(file, changes, &mut splices);
+    influences::declare_locks(file, changes, &mut splices)?;
     for (index, changed) in &changes.blend_weights {
         let (node, skin) = (file.clusters[*index].node, &character.skins[*index]);
         check_own(scene, node)?;

@@ -6,7 +6,8 @@ use serde_json::json;
 use skinsmith_core::rig::{BindPose, share_bind_pose};
 use skinsmith_core::skinning::current_points;
 use skinsmith_core::{
-    Changes, Character, Data, Edit, InfluenceIndex, NewSkin, PointIndex, Position, Skin, Weights,
+    Changes, Character, Data, Edit, Influence, InfluenceIndex, Matrix, NewSkin, PointIndex,
+    Position, Skin, Weights,
 };
 use skinsmith_io::Document;
 
@@ -182,4 +183,16 @@ fn every_corpus_file_takes_influences_and_new_skins() {
     }
     println!("{rebound} files rebound, {bound} meshes bound");
     assert!(rebound > 30 && bound > 5);
+}
+
+#[test]
+fn a_gltf_bind_matrix_that_single_precision_cannot_hold_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = Builder::rigid().save(folder.path());
+    let (document, character) = open(&path);
+    let inverse_bind = Ok(Matrix::new_scaling(1e60));
+    let added = vec![Influence { inverse_bind, ..character.skins[0].influences[0].clone() }];
+    let changes = Changes { added_influences: vec![(0, added)], ..Changes::default() };
+    let error = document.write(&character, &changes, &path).unwrap_err();
+    assert!(error.to_string().contains("single precision"), "{error}");
 }
