@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use skinsmith_core::{Edit, InfluenceIndex, Matrix, PointIndex, Row, Weights};
+use skinsmith_core::{Edit, InfluenceIndex, Matrix, PointIndex, Weights};
 
 use crate::Result;
 use crate::api::{Api, Class, Node, Script};
@@ -157,7 +157,7 @@ impl NewCluster {
         weights: Weights,
     ) -> Result<Self> {
         let nodes: Vec<Node> = bindings.iter().map(|it| it.joint).chain([shape]).collect();
-        let longest = weights.rows().map(Row::influence_count).max().unwrap_or(0).max(1);
+        let longest = weights.longest_row().max(1);
         let script = api.script(&format!(
             "skinCluster -toSelectedBones -bindMethod 0 -skinMethod 0 -normalizeWeights 1 \
              -maximumInfluences {longest} -obeyMaxInfluences false -removeUnusedInfluence false{}",

@@ -176,8 +176,9 @@ impl<'a> Sheet<'a> {
                     meetings.entry(site).or_insert_with(|| vec![first]).push(part);
                 }
             }
-            let counts = skin.weights.rows().filter(|_| is_chosen).map(|row| row.influence_count());
-            self.longest_row = counts.fold(self.longest_row, usize::max);
+            if is_chosen {
+                self.longest_row = self.longest_row.max(skin.weights.longest_row());
+            }
         }
         (self.shares, self.meetings) = (shares, meetings);
     }
