@@ -160,9 +160,9 @@ impl<'a> MirrorMap<'a> {
             twin.take_if(|twin| {
                 let (image, theirs) = (halves.image(twin.point()), as_bound.row(twin.point()));
                 let difference = comparer.gap(theirs, as_bound.row(point), |it| Some(mirror(it)));
-                let miss = straightening.carry(as_bound.position(point), theirs, mirror) - image;
+                let miss = || straightening.carry(as_bound.position(point), theirs, mirror) - image;
                 difference.is_some_and(|it| it > SLIGHT_DIFFERENCE)
-                    && miss.norm() > UNMISTAKABLE * fabric.spacing(fabric.site(point)).1
+                    && miss().norm() > UNMISTAKABLE * fabric.spacing(fabric.site(point)).1
             });
         }
     }
