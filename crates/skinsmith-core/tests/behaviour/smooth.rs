@@ -214,5 +214,7 @@ fn loose_faces_that_have_collapsed_to_a_point_form_no_seam() {
     points[119] = [1.0; 3];
     place(&mut character.skins[0], &points, &faces);
     let (before, after) = (&character.skins[0].weights, smooth(&character).weights);
-    assert_eq!(after.row(PointIndex(0)), before.row(PointIndex(0)));
+    for point in [0, 116].map(PointIndex) {
+        assert_eq!(after.row(point), before.row(point));
+    }
 }
